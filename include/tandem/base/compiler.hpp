@@ -1,0 +1,62 @@
+// What differs between compilers, and between the host and device passes of one compiler.
+//
+// Define TANDEM_PORTABLE, in every translation unit, to use standard C++ in place of `asm` and `__int128`
+// on the host. Compilers without them get it by default. The values are the same.
+#pragma once
+
+#if !defined(__GNUC__) && !defined(TANDEM_PORTABLE)
+#define TANDEM_PORTABLE
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__SYCL_DEVICE_ONLY__)
+#define TANDEM_ON_DEVICE
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__NVPTX__)
+#define TANDEM_ON_PTX
+#endif
+
+#ifdef __CUDACC__
+#define TANDEM_HOST_DEVICE __host__ __device__
+#else
+#define TANDEM_HOST_DEVICE
+#endif
+
+#ifdef __GNUC__
+#define TANDEM_INLINE __attribute__((always_inline)) inline
+#define TANDEM_NOINLINE __attribute__((noinline))
+#define TANDEM_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
+#else
+#define TANDEM_INLINE inline
+#define TANDEM_NOINLINE
+#define TANDEM_RARELY(condition) (condition)
+#endif
+
+// A function for the host and for kernels. It is always inlined: the CPU back end compiles these headers once
+// for each instruction set, and the linker must never see an AVX-512 copy that it could hand to other callers.
+#define TANDEM_FN TANDEM_HOST_DEVICE TANDEM_INLINE
+
+// A rare path. The host calls it; a kernel inlines it, since a call there would need a stack frame.
+#ifdef TANDEM_ON_DEVICE
+#define TANDEM_COLD_FN TANDEM_FN
+#else
+#define TANDEM_COLD_FN TANDEM_HOST_DEVICE TANDEM_NOINLINE
+#endif
+
+#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__NVCC__))
+#define TANDEM_UNROLL _Pragma("unroll")
+#define TANDEM_ROLLED _Pragma("unroll 1")
+#elif defined(__GNUC__) && !defined(__NVCC__)
+#define TANDEM_UNROLL _Pragma("GCC unroll 16")
+#define TANDEM_ROLLED _Pragma("GCC unroll 1")
+#else
+#define TANDEM_UNROLL
+#define TANDEM_ROLLED
+#endif
+
+// Before a host-and-device template whose arguments may be for one side only.
+#ifdef __NVCC__
+#define TANDEM_ANY_CALLER _Pragma("nv_exec_check_disable")
+#else
+#define TANDEM_ANY_CALLER
+#endif

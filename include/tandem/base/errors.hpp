@@ -1,0 +1,27 @@
+// Argument checks for code that runs both on the host and in kernels.
+#pragma once
+
+#include <cassert>
+#include <stdexcept>
+
+#include "tandem/base/compiler.hpp"
+
+namespace tandem::detail {
+
+template <class Error>
+[[noreturn]] TANDEM_NOINLINE void fail(const char* message) {
+  throw Error(message);
+}
+
+// The host throws unless `ok`. A kernel asserts; with NDEBUG it gets `ok` back and must still end.
+template <class Error = std::invalid_argument>
+TANDEM_FN bool require(bool ok, [[maybe_unused]] const char* message) {
+#ifdef TANDEM_ON_DEVICE
+  assert(ok);
+#else
+  if (TANDEM_RARELY(!ok)) fail<Error>(message);
+#endif
+  return ok;
+}
+
+}  // namespace tandem::detail

@@ -1,0 +1,166 @@
+// The operations that engines, polynomials and maps are written in, for one value at a time.
+//
+// Such code is a template on a lane type: `uint32_t`, `uint64_t` or `Rounded<T>` here, a vector of them in the CPU
+// back end and on SYCL's CPU device. Vectors have the usual operators, and overload the functions below.
+#pragma once
+
+#include "tandem/base/bits.hpp"
+#include "tandem/base/exact.hpp"
+
+namespace tandem::detail {
+
+template <class V, class = void>
+struct Lanes {
+  using Lane = V;
+  template <class T>
+  using Like = std::conditional_t<std::is_floating_point_v<T>, Rounded<T>, T>;
+};
+
+template <class T>
+struct Lanes<Rounded<T>> : Lanes<T> {};
+
+template <class V>
+struct Lanes<V, std::void_t<typename V::template Like<uint32_t>>> {
+  using Lane = typename V::Lane;
+  template <class T>
+  using Like = typename V::template Like<T>;
+};
+
+// As many lanes as `V` has, of type `T`.
+template <class T, class V>
+using Like = typename Lanes<V>::template Like<T>;
+
+template <class V>
+using LaneOf = typename Lanes<V>::Lane;
+
+// The result of a comparison. Masks have `&`, `|` and `!`.
+template <class V>
+using MaskOf = decltype(V() < V());
+
+template <class U, class Result = U>
+using IfScalar = std::enable_if_t<std::is_integral_v<U>, Result>;
+
+template <class U>
+struct Wide {
+  U low, high;
+};
+
+template <class V>
+struct Pair {
+  V z0, z1;
+};
+
+template <int Count, class U>
+TANDEM_FN IfScalar<U> shl(U x) {
+  return x << Count;
+}
+
+template <int Count, class U>
+TANDEM_FN IfScalar<U> shr(U x) {
+  return x >> Count;
+}
+
+template <int Count>
+TANDEM_FN uint32_t rotl(uint32_t x) {
+  return (x << Count) | (x >> (32 - Count));
+}
+
+template <class V>
+TANDEM_FN V select(bool mask, V yes, V no) {
+  return mask ? yes : no;
+}
+
+// Between unsigned integers of two widths.
+template <class T, class U>
+TANDEM_FN IfScalar<U, T> resize(U x) {
+  return static_cast<T>(x);
+}
+
+// Reads `x` as signed. `T` is as wide as `x`.
+template <class T, class U>
+TANDEM_FN IfScalar<U, Rounded<T>> to_real(U x) {
+  return static_cast<T>(static_cast<std::make_signed_t<U>>(x));
+}
+
+template <class T>
+TANDEM_FN BitsOf<T> to_bits(Rounded<T> x) {
+  return bit_cast<BitsOf<T>>(x.raw);
+}
+
+template <class T, class U>
+TANDEM_FN IfScalar<U, Rounded<T>> from_bits(U x) {
+  return bit_cast<T>(x);
+}
+
+// Integers widen to the type of the index.
+template <class T, class U>
+TANDEM_FN IfScalar<U> lookup(const T* table, U index) {
+  return table[index];
+}
+
+struct alignas(16) TableRow {
+  uint64_t first, second;
+};
+
+TANDEM_FN Pair<uint64_t> lookup_row(const TableRow* table, uint64_t index) {
+  const TableRow row = table[index];
+  return {row.first, row.second};
+}
+
+// The product of the low 32 bits of each.
+TANDEM_FN uint64_t mul_halves(uint64_t a, uint64_t b) {
+#ifdef TANDEM_ON_PTX
+  asm("mul.wide.u32 %0, %1, %2;" : "=l"(a) : "r"(static_cast<uint32_t>(a)), "r"(static_cast<uint32_t>(b)));
+  return a;
+#else
+  return (a & 0xffffffff) * (b & 0xffffffff);
+#endif
+}
+
+// The 128-bit product, where no instruction gives it.
+template <class U>
+TANDEM_FN Wide<U> mul_wide_by_halves(U a, U b) {
+  const U half = 0xffffffff;
+  const U bottom = mul_halves(a, b);
+  const U inner = mul_halves(shr<32>(a), b) + shr<32>(bottom);
+  const U outer = mul_halves(a, shr<32>(b)) + (inner & half);
+  return {shl<32>(outer) | (bottom & half), mul_halves(shr<32>(a), shr<32>(b)) + shr<32>(inner) + shr<32>(outer)};
+}
+
+TANDEM_FN Wide<uint32_t> mul_wide(uint32_t a, uint32_t b) {
+#ifdef TANDEM_ON_PTX
+  Wide<uint32_t> product;
+  asm("{ .reg .b64 p; mul.wide.u32 p, %2, %3; mov.b64 {%0, %1}, p; }"
+      : "=r"(product.low), "=r"(product.high)
+      : "r"(a), "r"(b));
+  return product;
+#else
+  const uint64_t product = uint64_t{a} * b;
+  return {static_cast<uint32_t>(product), static_cast<uint32_t>(product >> 32)};
+#endif
+}
+
+TANDEM_FN Wide<uint64_t> mul_wide(uint64_t a, uint64_t b) {
+#if defined(TANDEM_ON_PTX)
+  uint64_t high;
+  asm("mul.hi.u64 %0, %1, %2;" : "=l"(high) : "l"(a), "l"(b));
+  return {a * b, high};
+#elif defined(__SIZEOF_INT128__) && !defined(TANDEM_PORTABLE) && !defined(TANDEM_ON_DEVICE)
+  const auto product = __extension__ static_cast<unsigned __int128>(a) * b;
+  return {static_cast<uint64_t>(product), static_cast<uint64_t>(product >> 64)};
+#else
+  return mul_wide_by_halves(a, b);
+#endif
+}
+
+TANDEM_FN Wide<uint32_t> halves(uint64_t x) { return {static_cast<uint32_t>(x), static_cast<uint32_t>(x >> 32)}; }
+
+TANDEM_FN uint64_t join(uint32_t low, uint32_t high) { return low | (uint64_t{high} << 32); }
+
+// Flips the sign of `x`, of zero too, where the top bit of `flags` is set.
+template <class R, class U>
+TANDEM_FN R flip_sign(R x, U flags) {
+  return from_bits<LaneOf<R>>(to_bits(x) ^ (flags & U(Format<LaneOf<R>>::sign)));
+}
+
+}  // namespace tandem::detail

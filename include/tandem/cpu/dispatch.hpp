@@ -1,0 +1,70 @@
+// The kernels that the library holds, compiled once for each instruction set.
+#pragma once
+
+#include "tandem/cpu/vector_kernels.hpp"
+#include "tandem/distribution/catalogue.hpp"
+#include "tandem/engine/philox4x32.hpp"
+#include "tandem/engine/tandem8x32.hpp"
+
+namespace tandem {
+
+// All give the same bits.
+enum class InstructionSet : uint8_t { best, baseline, avx2, avx512, neon };
+
+// Whether this processor, and this build of the library, have it.
+bool is_supported(InstructionSet instructions);
+
+// "avx2" and so on. For `best`, the name of the one that it is here.
+const char* name_of(InstructionSet instructions);
+
+namespace detail::cpu {
+
+template <class Engine>
+struct EngineKernels {
+  void (*write_rows)(RowWalk<Engine>&, size_t, unsigned char*);
+  void (*open_fallbacks)(const Engine&, Fallbacks&, size_t);
+};
+
+template <class S>
+struct SamplerKernel {
+  size_t (*map_units)(const S&, const unsigned char*, size_t, size_t, unsigned char*, uint16_t*);
+};
+
+template <class List>
+struct KernelTable;
+
+template <class... Samplers>
+struct KernelTable<TypeList<Samplers...>> : EngineKernels<Tandem8x32>, EngineKernels<Philox4x32>, SamplerKernel<Samplers>... {
+  // Copies whole 64-byte lines past the cache, to an aligned address; then orders those stores before later ones.
+  void (*stream_lines)(unsigned char* to, const unsigned char* from, size_t lines);
+  void (*end_streaming)();
+
+  template <class Engine>
+  void write_rows(RowWalk<Engine>& walk, size_t rows, unsigned char* out) const {
+    EngineKernels<Engine>::write_rows(walk, rows, out);
+  }
+
+  template <class Engine>
+  void open_fallbacks(const Engine& parent, Fallbacks& streams, size_t count) const {
+    EngineKernels<Engine>::open_fallbacks(parent, streams, count);
+  }
+
+  // A user's own sampler is compiled here, one lane at a time.
+  template <class S>
+  size_t map_units(const S& sampler, const unsigned char* bits, size_t offset, size_t units, unsigned char* out,
+                   uint16_t* misses) const {
+    if constexpr (is_catalogued<S>) {
+      return SamplerKernel<S>::map_units(sampler, bits, offset, units, out, misses);
+    } else {
+      return cpu::map_units<OneLane>(sampler, bits, offset, units, out, misses);
+    }
+  }
+};
+
+using Kernels = KernelTable<Catalogue>;
+
+// Throws if `instructions` is not supported.
+const Kernels& kernels_for(InstructionSet instructions);
+
+}  // namespace detail::cpu
+}  // namespace tandem

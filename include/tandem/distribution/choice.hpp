@@ -1,0 +1,109 @@
+// Weighted choice by an alias table, in integers: one 64-bit draw an index, and no retry.
+//
+//   tandem::ChoiceTable table;
+//   tandem::choice_build(table, weights, m, cut, alias);
+//   uint32_t index = rng.choice(table);
+#pragma once
+
+#include "tandem/base/soft_float.hpp"
+#include "tandem/stream/sampler.hpp"
+
+namespace tandem {
+
+// Owns nothing. The arrays have `m` entries, and must be readable where the table is used.
+struct ChoiceTable {
+  uint64_t capacity;
+  const uint64_t* cut;
+  const uint32_t* alias;
+  uint32_t m;
+};
+
+// What `fill_choice` gives. An empty table is refused where it is used.
+class Choice : public Sampler<Choice, uint32_t, 64> {
+ public:
+  static constexpr unsigned table_bytes = 16384;
+
+  TANDEM_FN explicit Choice(const ChoiceTable& table) : table_(table) {}
+
+  TANDEM_FN void check() const {
+    detail::require(table_.m != 0 && table_.capacity != 0 && table_.cut != nullptr && table_.alias != nullptr,
+                    "tandem: the choice table is empty");
+  }
+
+  template <class Place>
+  TANDEM_FN ChoiceTable table(Place&& place) const {
+    if (table_.m > (table_bytes - 16) / 12) return table_;
+    return {table_.capacity, place(table_.cut, table_.m), place(table_.alias, table_.m), table_.m};
+  }
+
+  template <class U>
+  static TANDEM_FN U map(const ChoiceTable& table, U x) {
+    using namespace detail;
+    // `m` has 32 bits, so two products make the 128-bit one.
+    const U bottom = mul_halves(x, U(table.m));
+    const U top = mul_halves(shr<32>(x), U(table.m)) + shr<32>(bottom);
+    const U column = shr<32>(top);
+    const U height = mul_wide(shl<32>(top) | (bottom & U(0xffffffff)), U(table.capacity)).high;
+    return select(height < lookup(table.cut, column), column, lookup(table.alias, column));
+  }
+
+ private:
+  ChoiceTable table_;
+};
+
+namespace detail {
+
+// `ceil(weight * 2^scale)`, which is below 2^64.
+inline uint64_t choice_mass(double weight, int scale) {
+  if (magnitude_bits(weight) == 0) return 0;
+  const Unpacked parts = unpack(weight);
+  const int shift = parts.exponent + scale;
+  if (shift >= 0) return parts.significand << shift;
+  return shift <= -64 ? 1 : ((parts.significand - 1) >> -shift) + 1;
+}
+
+}  // namespace detail
+
+// Fills `cut` and `alias`, of `m` entries each, and points `table` at them. Returns false, and changes nothing, unless there
+// are 1 to 2^32 - 1 weights, all finite, none negative and not all zero.
+inline bool choice_build(ChoiceTable& table, const double* weights, size_t m, uint64_t* cut, uint32_t* alias) {
+  using namespace detail;
+  if (m == 0 || m > 0xffffffff || weights == nullptr || cut == nullptr || alias == nullptr) return false;
+  size_t heaviest = 0;
+  for (size_t i = 0; i < m; ++i) {
+    if (!is_finite(weights[i]) || rank(weights[i]) < 0) return false;
+    if (rank(weights[i]) > rank(weights[heaviest])) heaviest = i;
+  }
+  if (rank(weights[heaviest]) == 0) return false;
+
+  int scale = 63 - bit_length(m) - (unpack(weights[heaviest]).exponent + Format<double>::fraction);
+  uint64_t total = 0;
+  for (size_t i = 0; i < m; ++i) total += choice_mass(weights[i], scale);
+  scale += 63 - bit_length(total);
+
+  total = 0;
+  size_t largest = 0;
+  for (size_t i = 0; i < m; ++i) {
+    cut[i] = choice_mass(weights[i], scale);
+    alias[i] = static_cast<uint32_t>(i);
+    total += cut[i];
+    if (cut[i] > cut[largest]) largest = i;
+  }
+  const auto capacity = divide_up<uint64_t>(total, m);
+  cut[largest] += (capacity * m) - total;
+
+  size_t donor = 0;
+  while (cut[donor] < capacity) ++donor;
+  for (size_t i = 0; i < m; ++i) {
+    for (size_t j = i; j <= i && cut[j] < capacity;) {
+      alias[j] = static_cast<uint32_t>(donor);
+      cut[donor] -= capacity - cut[j];
+      j = donor;
+      while (donor < m && cut[donor] < capacity) ++donor;
+    }
+  }
+  table = {capacity, cut, alias, static_cast<uint32_t>(m)};
+  return true;
+}
+
+}  // namespace tandem

@@ -1,0 +1,48 @@
+// Exponential draws, by inversion. They end at 16.64 in float and 36.74 in double, times the mean.
+//
+//   tandem::fill(where, ptr, n, rng, tandem::Exponential<float>(rate));
+#pragma once
+
+#include "tandem/math/log.hpp"
+#include "tandem/math/unit.hpp"
+#include "tandem/stream/sampler.hpp"
+
+namespace tandem {
+
+// What `fill_exponential` gives.
+template <class T>
+struct StandardExponential : Sampler<StandardExponential<T>, T, 8 * sizeof(T)> {
+  static_assert(std::is_floating_point_v<T>, "exponentials are float or double");
+  static constexpr bool aligns_when_empty = false;
+
+  template <class U>
+  static TANDEM_FN auto map(U x) {
+    if constexpr (sizeof(T) == 4) {
+      return detail::precise_minus_log(detail::unit_complement(x));
+    } else {
+      return detail::minus_log<1>(detail::unit_complement(x));
+    }
+  }
+};
+
+// A standard exponential times `1 / rate`, each rounded.
+template <class T>
+class Exponential : public Sampler<Exponential<T>, T, 8 * sizeof(T)> {
+ public:
+  static constexpr bool aligns_when_empty = false;
+
+  TANDEM_FN explicit Exponential(T rate = 1) : mean_(exact::div(T(1), rate)) {
+    detail::require(detail::is_positive(rate) && detail::is_finite(mean_),
+                    "tandem::Exponential: rate must be positive and finite, and so must 1 / rate");
+  }
+
+  template <class U>
+  TANDEM_FN auto map(U x) const {
+    return StandardExponential<T>::map(x) * mean_;
+  }
+
+ private:
+  T mean_;
+};
+
+}  // namespace tandem

@@ -1,0 +1,146 @@
+// Normal draws. Floats come in pairs and end at 5.77 standard deviations; doubles come from a ziggurat.
+//
+//   tandem::fill(where, ptr, n, rng, tandem::Normal<float>(mean, sd));
+#pragma once
+
+#include "tandem/distribution/exponential.hpp"
+#include "tandem/distribution/ziggurat_table.hpp"
+#include "tandem/math/circle.hpp"
+#include "tandem/stream/purposes.hpp"
+
+namespace tandem {
+
+// What `fill_normal` gives.
+template <class T>
+struct StandardNormal;
+
+template <>
+struct StandardNormal<float> : Sampler<StandardNormal<float>, float, 32, 2> {
+  static constexpr bool aligns_when_empty = false;
+
+  template <class U>
+  static TANDEM_FN Pair<detail::Like<float, U>> map(U a, U b) {
+    using namespace detail;
+    return on_circle(tame_sqrt(minus_log<2>(unit_complement(a))), b);
+  }
+};
+
+template <>
+struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
+  static constexpr bool can_miss = true;
+  static constexpr uint64_t purpose = PURPOSE_NORMAL64;
+  static constexpr unsigned table_bytes = detail::ZIGGURAT_LAYERS * sizeof(detail::TableRow);
+
+  template <class Place>
+  static TANDEM_FN const detail::TableRow* table(Place&& place) {
+    return place(detail::ziggurat_layers(), detail::ZIGGURAT_LAYERS);
+  }
+
+  template <class U>
+  static TANDEM_FN Attempt<detail::Like<double, U>, detail::MaskOf<U>> map(const detail::TableRow* layers, U r) {
+    using namespace detail;
+    const Pair<U> layer = lookup_row(layers, r & U(ZIGGURAT_LAYERS - 1));
+    const U across = shr<11>(r);
+    return {flip_sign(to_real<double>(across) * from_bits<double>(layer.z0), shl<53>(r)), !(across < layer.z1)};
+  }
+
+  template <class Fallback>
+  static TANDEM_FN double retry(Fallback& fallback, uint64_t r) {
+    using namespace detail;
+    using R = Rounded<double>;
+    // One loop with one draw in it, since each place that draws holds a copy of the engine.
+    enum { WEDGE, TAIL_X, TAIL_Y, AGAIN } need = r % ZIGGURAT_LAYERS == 0 ? TAIL_X : WEDGE;
+    R x = map(ziggurat_layers(), r).value;
+    for (;;) {
+      const uint64_t draw = fallback.template bits<64>();
+      if (need == AGAIN) {
+        r = draw;
+        const auto attempt = map(ziggurat_layers(), r);
+        x = attempt.value;
+        if (!attempt.missed) return x.raw;
+        need = r % ZIGGURAT_LAYERS == 0 ? TAIL_X : WEDGE;
+        continue;
+      }
+      const uint64_t* heights = ziggurat_heights() + (r % ZIGGURAT_LAYERS);
+      const R floor = from_bits<double>(heights[0]);
+      const R log = minus_log<2>(need == WEDGE ? floor + unit(draw) * (from_bits<double>(heights[1]) - floor)
+                                               : unit_complement(draw));
+      const R edge = from_bits<double>(uint64_t{ZIGGURAT_EDGE_BITS});
+      if (need == TAIL_X) {
+        x = (log * 0.5) / edge;
+        need = TAIL_Y;
+      } else if (need == TAIL_Y) {
+        if (!(log < x * x)) return flip_sign(edge + x, shl<53>(r)).raw;
+        need = TAIL_X;
+      } else {
+        if (x * x < log) return x.raw;
+        need = AGAIN;
+      }
+    }
+  }
+};
+
+namespace detail {
+
+// A sampler that passes each standard normal through `Self::shape`. Elements have the standard normals' bits, pairs and
+// fallback streams.
+template <class Self, class T, class Real = T>
+struct FromNormal : Sampler<Self, T, StandardNormal<Real>::width, StandardNormal<Real>::values> {
+  using Source = StandardNormal<Real>;
+  static constexpr bool can_miss = Source::can_miss;
+  static constexpr bool aligns_when_empty = Source::aligns_when_empty;
+  static constexpr unsigned table_bytes = Source::table_bytes;
+  static constexpr uint64_t purpose = PURPOSE_NORMAL64;
+
+  template <class Place>
+  TANDEM_FN auto table(Place&& place) const {
+    return Source{}.table(place);
+  }
+
+  template <class U>
+  TANDEM_FN auto map(U a, U b) const {
+    const auto z = Source::map(a, b);
+    return Pair<decltype(self().shape(z.z0))>{self().shape(z.z0), self().shape(z.z1)};
+  }
+
+  template <class U>
+  TANDEM_FN auto map(const TableRow* layers, U r) const {
+    auto attempt = Source::map(layers, r);
+    attempt.value = self().shape(attempt.value);
+    return attempt;
+  }
+
+  template <class Fallback>
+  TANDEM_FN T retry(Fallback& fallback, uint64_t r) const {
+    return self().shape(Rounded<Real>(Source::retry(fallback, r))).raw;
+  }
+
+ private:
+  TANDEM_FN const Self& self() const { return static_cast<const Self&>(*this); }
+};
+
+}  // namespace detail
+
+// `fma(sd, z, mean)`. `Normal(0, 1)` is `z` itself, -0.0 included.
+template <class T>
+class Normal : public detail::FromNormal<Normal<T>, T> {
+ public:
+  TANDEM_FN explicit Normal(T mean = 0, T sd = 1) {
+    using namespace detail;
+    require(is_finite(mean), "tandem::Normal: mean must be finite");
+    require(is_finite(sd) && rank(sd) >= 0, "tandem::Normal: sd must be finite and not negative");
+    const bool standard = rank(mean) == 0 && rank(sd) == rank(T(1));
+    mean_ = rounded::fence(bit_cast<T>(standard ? Format<T>::sign : bit_cast<BitsOf<T>>(mean)));
+    sd_ = rounded::fence(sd);
+  }
+
+  template <class R>
+  TANDEM_FN R shape(R z) const {
+    return fma(z, sd_, mean_);
+  }
+
+ private:
+  T mean_, sd_;
+};
+
+}  // namespace tandem

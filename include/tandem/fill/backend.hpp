@@ -1,0 +1,63 @@
+// What the fills need from a back end, and from an output type.
+#pragma once
+
+#include <complex>
+
+#include "tandem/stream/plan.hpp"
+
+namespace tandem::detail {
+
+// Each back end's header specialises this for the first argument of its fills, with:
+//   Wait, Done                              the optional last argument of a fill, and what it returns
+//   check(where)                            throws if a generator on the host cannot be used there now
+//   nothing(where, wait)                    an empty fill
+//   run(where, plan, region, sink, wait)    the elements of a region
+//   each(where, count, function, wait)      `function(i)` for every i below `count`, in any order
+template <class Where, class = void>
+struct Backend;
+
+template <class Where>
+using BackendOf = Backend<std::decay_t<Where>>;
+template <class Where>
+using Wait = typename BackendOf<Where>::Wait;
+template <class Where>
+using Done = typename BackendOf<Where>::Done;
+
+struct NoWait {};
+
+// The library's own type with the layout of `T`. Back ends add their half types.
+template <class T, class = void>
+struct Native {
+  using Type = T;
+};
+
+template <class T>
+using NativeOf = typename Native<T>::Type;
+
+// Whether an array of `T` can take values of type `V`.
+template <class T, class V>
+inline constexpr bool can_hold =
+    std::is_same_v<NativeOf<T>, V> ||
+    (std::is_integral_v<T> && std::is_integral_v<V> && sizeof(T) == sizeof(V) &&
+     std::is_signed_v<T> == std::is_signed_v<V> && std::is_same_v<T, bool> == std::is_same_v<V, bool>);
+
+template <class T>
+void check_pointer(const T* pointer, uint64_t n) {
+  require(n == 0 || pointer != nullptr, "tandem: the array's pointer is null");
+  require(reinterpret_cast<uintptr_t>(pointer) % alignof(T) == 0, "tandem: the array's pointer is not aligned for its type");
+}
+
+// Runs `action` only if `work` returns, and passes on its result, which may be void.
+template <class Work, class Action>
+auto on_success(const Work& work, const Action& action) {
+  if constexpr (std::is_void_v<decltype(work())>) {
+    work();
+    action();
+  } else {
+    auto result = work();
+    action();
+    return result;
+  }
+}
+
+}  // namespace tandem::detail

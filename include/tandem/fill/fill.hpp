@@ -1,0 +1,101 @@
+// The fills. Every back end's header brings them in; `where` is a `sycl::queue`, a `cudaStream_t` or a `Cpu`.
+//
+// A fill moves `rng` to its end. One that throws has launched nothing, written nothing and left `rng` alone:
+// `std::length_error` if the stream would reach 2^64 bits, and else `std::invalid_argument` for a bad argument.
+#pragma once
+
+#include "tandem/core.hpp"
+#include "tandem/fill/backend.hpp"
+
+namespace tandem {
+namespace detail {
+
+template <class D, class Result>
+using IfDistribution = std::enable_if_t<is_distribution<D>, Result>;
+
+// Calls `launch(plan)` for a fill of `n` elements, then moves the generator past them. Generators of other kinds overload it.
+template <class Where, class Self, class Engine, class Source, class S, class Launch>
+Done<Where> consume(Where& where, Generator<Self, Engine, Source>& rng, const S& sampler, uint64_t n, const Launch& launch) {
+  const Span span = checked_span<S>(rng.position(), n);
+  sampler.check();
+  BackendOf<Where>::check(where);
+  return on_success([&] { return launch(make_plan(sampler, rng.engine(), span.start)); },
+                    [&] { Access::move_to(rng, span.end); });
+}
+
+// Back ends overload this to serve a fill without a plan. It returns whether it did.
+template <class Where, class T, class G, class S>
+constexpr std::false_type fill_at_once(const Where& /*where*/, T* /*out*/, uint64_t /*n*/, G& /*rng*/, const S& /*sampler*/) {
+  return {};
+}
+
+// The parts of `n` complex numbers. A count that overflows is past every stream's end.
+constexpr uint64_t complex_parts(uint64_t n) { return n >> 63 != 0 ? ~uint64_t{0} : 2 * n; }
+
+// Integers of one width share their kernels.
+template <class T>
+using StandardFor = Standard<std::conditional_t<is_integer<T>, BitsOf<T>, NativeOf<T>>>;
+
+}  // namespace detail
+
+// The general form. Consecutive fills equal one long fill; where values come in pairs, at even cuts.
+template <class Where, class T, class G, class D>
+detail::IfDistribution<D, detail::Done<Where>> fill(Where&& where, T* out, uint64_t n, G& rng, const D& distribution,
+                                                    const detail::Wait<Where>& wait = {}) {
+  using namespace detail;
+  static_assert(can_hold<T, typename D::value_type>, "the array's type is not the distribution's");
+  return with_sampler(distribution, [&](const auto& sampler) {
+    using Value = typename std::decay_t<decltype(sampler)>::value_type;
+    const Store<Value> sink{reinterpret_cast<Value*>(out)};
+    if constexpr (std::is_void_v<Done<Where>>) {
+      if (fill_at_once(where, sink.out, n, rng, sampler)) return;
+    }
+    return consume(where, rng, sampler, n, [&](const auto& plan) {
+      check_pointer(out, n);
+      return n == 0 ? BackendOf<Where>::nothing(where, wait) : BackendOf<Where>::run(where, plan, Range{0, n}, sink, wait);
+    });
+  });
+}
+
+// Any value of bool or an integer type, or floats on [0, 1).
+template <class Where, class T, class G>
+detail::Done<Where> fill(Where&& where, T* out, uint64_t n, G& rng, const detail::Wait<Where>& wait = {}) {
+  using D = detail::StandardFor<T>;
+  return fill(where, reinterpret_cast<typename D::value_type*>(out), n, rng, D{}, wait);
+}
+
+template <class Where, class T, class G>
+detail::Done<Where> fill(Where&& where, std::complex<T>* out, uint64_t n, G& rng, const detail::Wait<Where>& wait = {}) {
+  return fill(where, reinterpret_cast<T*>(out), detail::complex_parts(n), rng, wait);
+}
+
+// The encodings of uniform halves.
+template <class Where, class G>
+detail::Done<Where> fill_f16_bits(Where&& where, uint16_t* out, uint64_t n, G& rng, const detail::Wait<Where>& wait = {}) {
+  return fill(where, reinterpret_cast<half*>(out), n, rng, wait);
+}
+
+template <class Where, class T, class G>
+detail::Done<Where> fill_below(Where&& where, T* out, uint64_t n, G& rng, uint64_t range,
+                               const detail::Wait<Where>& wait = {}) {
+  return fill(where, out, n, rng, Below<T>(range), wait);
+}
+
+template <class Where, class T, class G>
+detail::Done<Where> fill_normal(Where&& where, T* out, uint64_t n, G& rng, const detail::Wait<Where>& wait = {}) {
+  return fill(where, out, n, rng, StandardNormal<detail::NativeOf<T>>{}, wait);
+}
+
+template <class Where, class T, class G>
+detail::Done<Where> fill_exponential(Where&& where, T* out, uint64_t n, G& rng, const detail::Wait<Where>& wait = {}) {
+  return fill(where, out, n, rng, StandardExponential<T>{}, wait);
+}
+
+// The table's arrays must stay readable where the fill runs, until it ends.
+template <class Where, class G>
+detail::Done<Where> fill_choice(Where&& where, uint32_t* out, uint64_t n, G& rng, const ChoiceTable& table,
+                                const detail::Wait<Where>& wait = {}) {
+  return fill(where, out, n, rng, Choice(table), wait);
+}
+
+}  // namespace tandem

@@ -1,0 +1,65 @@
+// The logarithms L32, L64 and E32 of docs/streams.md, for `x` in (0, 1].
+//
+// With x = m 2^-n, m near 1 and s = (m - 1) / (m + 1):  ln x = 2 atanh(s) - n ln 2.  Factors that are powers of two
+// are folded into the constants, which changes no bit.
+#pragma once
+
+#include "tandem/base/tame.hpp"
+#include "tandem/math/polynomial.hpp"
+
+namespace tandem::detail {
+
+template <class R>
+struct LogParts {
+  R m;
+  R n;  // times 2^23 in float and 2^52 in double: the exponent field, where it lies
+};
+
+template <class R>
+TANDEM_FN LogParts<R> split_exponent(R x) {
+  using T = LaneOf<R>;
+  using U = Like<BitsOf<T>, R>;
+  constexpr auto lowest_m = static_cast<BitsOf<T>>(sizeof(T) == 4 ? 0x3f3504f3 : 0x3fe6a09e00000000);
+  const U n = (U(lowest_m + Format<T>::fraction_mask) - to_bits(x)) & U(~Format<T>::fraction_mask);
+  return {from_bits<T>(to_bits(x) + n), to_real<T>(n)};
+}
+
+// `-Factor * ln x`, for a factor of 1 or 2. With 2 it is L32 or L64: within 2 ulp in float and 3 in double.
+template <int Factor, class R>
+TANDEM_FN R minus_log(R x) {
+  using T = LaneOf<R>;
+  const LogParts<R> parts = split_exponent(x);
+  const R s = tame_quotient(parts.m - T(1), parts.m + T(1));
+  constexpr T c = -2 * Factor;
+  if constexpr (sizeof(T) == 4) {
+    constexpr float per_n = Factor * 0x1p-24F;
+    const R series = s * polynomial(s * s, c * 0.14275366F, c * 0.20000061F, c * 0.33333334F, c);
+    return fma(parts.n, per_n * 2.857213530660374e-06F, fma(parts.n, per_n * 1.38629150390625F, series));
+  } else {
+    constexpr double per_n = Factor * 0x1p-53;
+    const R series = s * polynomial(s * s, c * 0.08312363319426472, c * 0.09070001083303751, c * 0.11111433317907482,
+                                    c * 0.14285712049336274, c * 0.2000000000566491, c * 0.33333333333331017, c);
+    return fma(parts.n, per_n * 3.816429394731813e-10, fma(parts.n, per_n * 1.3862943607382476, series));
+  }
+}
+
+// E32: `-ln x` in float within 0.58 ulp. It carries the rounding errors of the quotient and of the leading sum.
+template <class R>
+TANDEM_FN R precise_minus_log(R x) {
+  const LogParts<R> parts = split_exponent(x);
+  const R top = fma(parts.m, -2.0F, 2.0F);
+  const R d = parts.m + 1.0F;
+  const R lost = parts.m - (d - 1.0F);
+  const R inverse = tame_reciprocal(d);
+  const R t = top * inverse;
+  const R rest = fma(-t, lost, fma(-t, d, top));
+  const R v = t * t;
+  const R series = polynomial(v, 0.0023109776F, 0.012496489F, 0.08333336F);
+  // The product of `n` and the leading part of ln 2 is exact, so fusing it changes nothing.
+  constexpr float ln2_head = 0x1p-23F * 0.693145751953125F;
+  const R head = fma(parts.n, ln2_head, t);
+  const R error = t - fma(parts.n, -ln2_head, head);
+  return head + fma(t * v, series, fma(rest, inverse, fma(parts.n, 0x1p-23F * 1.428606765330187e-06F, error)));
+}
+
+}  // namespace tandem::detail

@@ -1,0 +1,195 @@
+// Submits the shared kernel bodies to a SYCL queue.
+#pragma once
+
+#include <algorithm>
+#include <sycl/sycl.hpp>
+#include <vector>
+
+#include "tandem/cpu/filler.hpp"
+#include "tandem/distribution/catalogue.hpp"
+#include "tandem/fill/backend.hpp"
+#include "tandem/gpu/fill_kernel.hpp"
+
+#if defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX)
+#include "tandem/cpu/pack_lanes.hpp"
+#endif
+
+namespace tandem::detail {
+
+struct SyclTeam {
+  sycl::nd_item<1> item;
+
+  uint64_t group() const { return item.get_group_linear_id(); }
+  unsigned thread() const {
+    const sycl::sub_group warp = item.get_sub_group();
+    return (warp.get_group_linear_id() * gpu::WARP) + warp.get_local_linear_id();
+  }
+  void sync_group() const { sycl::group_barrier(item.get_group()); }
+  void sync() const { sycl::group_barrier(item.get_sub_group()); }
+
+  uint32_t ballot(bool flag) const {
+    const sycl::sub_group warp = item.get_sub_group();
+    return sycl::reduce_over_group(warp, (flag ? 1U : 0U) << warp.get_local_linear_id(), sycl::bit_or<uint32_t>());
+  }
+
+  template <class Word>
+  Word from_previous(Word word) const {
+    return sycl::shift_group_right(item.get_sub_group(), word);
+  }
+};
+
+// The GPU's shape.
+template <class Kernel>
+struct SyclTeamKernel {
+  Kernel kernel;
+  sycl::local_accessor<typename Kernel::Memory, 1> memory;
+
+  [[sycl::reqd_work_group_size(Kernel::THREADS), sycl::reqd_sub_group_size(gpu::WARP)]] void operator()(
+      sycl::nd_item<1> item) const {
+    kernel(SyclTeam{item}, memory[0]);
+  }
+};
+
+#if defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX)
+struct PackKernels : cpu::InlineKernels<cpu::Packs> {
+  // A user's own sampler goes one lane at a time.
+  template <class S>
+  static size_t map_units(const S& sampler, const unsigned char* bits, size_t offset, size_t units, unsigned char* out,
+                          uint16_t* misses) {
+    using Simd = std::conditional_t<is_catalogued<S>, cpu::Packs, cpu::OneLane>;
+    return cpu::map_units<Simd>(sampler, bits, offset, units, out, misses);
+  }
+};
+#endif
+
+// The CPU's shape: each work item does a task alone, with vectors of its own.
+template <class PlanType, class Region, class Sink>
+struct SyclLoneKernel {
+  PlanType plan;
+  Region region;
+  Sink sink;
+  cpu::Tasks tasks;
+
+  [[sycl::reqd_work_group_size(1)]] void operator()([[maybe_unused]] sycl::nd_item<1> item) const {
+#if defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX)  // NVIDIA's GPUs all take the other shape
+    tasks.for_parts(region, item.get_group_linear_id(), [&](const Run& run, uint64_t first, uint64_t count) {
+      cpu::fill_part(PackKernels{}, plan, sink, run, first, count);
+    });
+#endif
+  }
+};
+
+template <class Function>
+struct SyclEachKernel {
+  Function function;
+  uint64_t count;
+
+  void operator()(sycl::nd_item<1> item) const {
+    for (uint64_t i = item.get_global_linear_id(); i < count; i += item.get_global_range(0)) function(i);
+  }
+};
+
+struct SyclEmptyKernel {
+  void operator()() const {}
+};
+
+// The sink of a fill into a buffer.
+template <class T, class Accessor>
+struct BufferSink {
+  Accessor accessor;
+
+  Store<T> for_run(const Run& run) const {
+    return {reinterpret_cast<T*>(accessor.template get_multi_ptr<sycl::access::decorated::no>().get()) + run.offset};
+  }
+};
+
+template <class Sink>
+void require_buffers(sycl::handler& /*handler*/, const Sink& /*sink*/) {}
+
+template <class T, class Accessor>
+void require_buffers(sycl::handler& handler, const BufferSink<T, Accessor>& sink) {
+  handler.require(sink.accessor);
+}
+
+// A queue whose fills take the GPU's shape on any device, so that a machine without a GPU can test it.
+struct InTeams {
+  sycl::queue queue;
+};
+
+template <class Where>
+struct Backend<Where, std::enable_if_t<std::is_base_of_v<sycl::queue, Where> || std::is_same_v<Where, InTeams>>> {
+  using Wait = std::vector<sycl::event>;
+  using Done = sycl::event;
+
+  static void check(const Where& /*where*/) {}
+
+  static sycl::event nothing(const Where& where, const Wait& wait) {
+    return submit(where, wait, [](sycl::handler& handler) { handler.single_task(SyclEmptyKernel{}); });
+  }
+
+  template <class PlanType, class Region, class Sink>
+  static sycl::event run(const Where& where, const PlanType& plan, const Region& region, const Sink& sink, const Wait& wait) {
+    using Kernel = gpu::FillKernel<PlanType, Region, Sink>;
+    const bool in_teams = takes_teams(queue_of(where).get_device(), sizeof(typename Kernel::Memory));
+    return submit(where, wait, [&](sycl::handler& handler) {
+      require_buffers(handler, sink);
+      if (in_teams) {
+        const Kernel kernel(plan, region, sink);
+        handler.parallel_for(sycl::nd_range<1>(kernel.groups() * Kernel::THREADS, Kernel::THREADS),
+                             SyclTeamKernel<Kernel>{kernel, {1, handler}});
+      } else {
+        const cpu::Tasks tasks(plan, region, LONE_TASK_ROWS);
+        handler.parallel_for(sycl::nd_range<1>(tasks.count(), 1), SyclLoneKernel<PlanType, Region, Sink>{plan, region, sink, tasks});
+      }
+    });
+  }
+
+  template <class Function>
+  static sycl::event each(const Where& where, uint64_t count, const Function& function, const Wait& wait) {
+    constexpr uint64_t threads = 128;
+    const uint64_t groups = least<uint64_t>(divide_up(count, threads), 1U << 23);  // DPC++ wants ids to fit an int
+    return submit(where, wait, [&](sycl::handler& handler) {
+      handler.parallel_for(sycl::nd_range<1>(groups * threads, threads), SyclEachKernel<Function>{function, count});
+    });
+  }
+
+  static sycl::queue queue_of(const Where& where) {
+    if constexpr (std::is_same_v<Where, InTeams>) {
+      return where.queue;
+    } else {
+      return where;
+    }
+  }
+
+ private:
+  static constexpr uint64_t LONE_TASK_ROWS = 1024;
+
+  static bool takes_teams(const sycl::device& device, size_t local_bytes) {
+    if (device.is_cpu()) return std::is_same_v<Where, InTeams>;
+    const std::vector<size_t> sizes = device.get_info<sycl::info::device::sub_group_sizes>();
+    return std::find(sizes.begin(), sizes.end(), gpu::WARP) != sizes.end() &&
+           device.get_info<sycl::info::device::local_mem_size>() >= local_bytes;
+  }
+
+  template <class Command>
+  static sycl::event submit(const Where& where, const Wait& wait, const Command& command) {
+    return queue_of(where).submit([&](sycl::handler& handler) {
+      handler.depends_on(wait);
+      command(handler);
+    });
+  }
+};
+
+template <>
+struct Native<sycl::half> {
+  using Type = half;
+};
+
+#ifdef SYCL_IMPLEMENTATION_ONEAPI
+template <>
+struct Native<sycl::ext::oneapi::bfloat16> {
+  using Type = bfloat16;
+};
+#endif
+
+}  // namespace tandem::detail

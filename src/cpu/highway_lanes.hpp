@@ -1,0 +1,245 @@
+// The lane operations of base/lanes.hpp on Google Highway, for the instruction set that this file is compiled for.
+// Everything here has internal linkage, and so has every template that is instantiated with it.
+#pragma once
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+#include "tandem/cpu/vector_kernels.hpp"
+
+#define TANDEM_HAS_AVX512 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
+
+namespace {  // NOLINT(google-build-namespaces, cert-dcl59-cpp)
+
+namespace hn = hwy::HWY_NAMESPACE;
+using tandem::Pair;
+using tandem::detail::BitsOf;
+using tandem::detail::TableRow;
+using tandem::detail::Wide;
+
+// Masks of one lane width share a type, whatever was compared.
+template <size_t Bytes, size_t N>
+struct Mask {
+  using D = hn::FixedTag<tandem::detail::UnsignedOfSize<Bytes>, N>;
+  hn::Mask<D> raw;
+
+  friend TANDEM_INLINE Mask operator!(Mask a) { return {hn::Not(a.raw)}; }
+  friend TANDEM_INLINE Mask operator&(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
+  friend TANDEM_INLINE Mask operator|(Mask a, Mask b) { return {hn::Or(a.raw, b.raw)}; }
+};
+
+template <class T, size_t N>
+struct Vec {
+  using Lane = T;
+  using D = hn::FixedTag<T, N>;
+  using M = Mask<sizeof(T), N>;
+  template <class Other>
+  using Like = Vec<Other, N>;
+
+  hn::Vec<D> raw;
+
+  Vec() = default;
+  TANDEM_INLINE Vec(hn::Vec<D> lanes) : raw(lanes) {}
+  TANDEM_INLINE Vec(T each) : raw(hn::Set(D(), each)) {}
+
+  friend TANDEM_INLINE Vec operator+(Vec a, Vec b) { return hn::Add(a.raw, b.raw); }
+  friend TANDEM_INLINE Vec operator-(Vec a, Vec b) { return hn::Sub(a.raw, b.raw); }
+  friend TANDEM_INLINE Vec operator*(Vec a, Vec b) { return hn::Mul(a.raw, b.raw); }
+  friend TANDEM_INLINE Vec operator/(Vec a, Vec b) { return hn::Div(a.raw, b.raw); }
+  friend TANDEM_INLINE Vec operator-(Vec a) { return hn::Neg(a.raw); }
+  friend TANDEM_INLINE Vec operator^(Vec a, Vec b) { return hn::Xor(a.raw, b.raw); }
+  friend TANDEM_INLINE Vec operator&(Vec a, Vec b) { return hn::And(a.raw, b.raw); }
+  friend TANDEM_INLINE Vec operator|(Vec a, Vec b) { return hn::Or(a.raw, b.raw); }
+  friend TANDEM_INLINE M operator<(Vec a, Vec b) { return {hn::RebindMask(typename M::D(), hn::Lt(a.raw, b.raw))}; }
+  friend TANDEM_INLINE M operator==(Vec a, Vec b) { return {hn::RebindMask(typename M::D(), hn::Eq(a.raw, b.raw))}; }
+
+  // `MulAdd` is fused on every target that this file is compiled for.
+  friend TANDEM_INLINE Vec fma(Vec a, Vec b, Vec c) { return hn::MulAdd(a.raw, b.raw, c.raw); }
+  friend TANDEM_INLINE Vec sqrt(Vec a) { return hn::Sqrt(a.raw); }
+
+  friend TANDEM_INLINE Vec select(M mask, Vec yes, Vec no) {
+    return hn::IfThenElse(hn::RebindMask(D(), mask.raw), yes.raw, no.raw);
+  }
+};
+
+static_assert(HWY_NATIVE_FMA, "the vector kernels need a fused multiply-add");
+
+template <class To, class T, size_t N>
+TANDEM_INLINE Vec<To, N * sizeof(T) / sizeof(To)> from_bits(Vec<T, N> x) {
+  return hn::BitCast(hn::Repartition<To, typename Vec<T, N>::D>(), x.raw);
+}
+
+template <int Count, class T, size_t N>
+TANDEM_INLINE Vec<T, N> shl(Vec<T, N> x) {
+  return hn::ShiftLeft<Count>(x.raw);
+}
+
+template <int Count, class T, size_t N>
+TANDEM_INLINE Vec<T, N> shr(Vec<T, N> x) {
+  return hn::ShiftRight<Count>(x.raw);
+}
+
+template <int Count, size_t N>
+TANDEM_INLINE Vec<uint32_t, N> rotl(Vec<uint32_t, N> x) {
+  if constexpr (Count == 16 && !TANDEM_HAS_AVX512) {
+    alignas(16) static constexpr uint8_t order[16] = {2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13};
+    using Bytes = Vec<uint8_t, 4 * N>;
+    return from_bits<uint32_t>(Bytes(hn::TableLookupBytes(from_bits<uint8_t>(x).raw, hn::LoadDup128(typename Bytes::D(), order))));
+  } else {
+    return hn::RotateRight<32 - Count>(x.raw);
+  }
+}
+
+template <class To, class T, size_t N>
+TANDEM_INLINE Vec<To, N> resize(Vec<T, N> x) {
+  if constexpr (sizeof(To) == sizeof(T)) {
+    return x;
+  } else if constexpr (sizeof(To) > sizeof(T)) {
+    return hn::PromoteTo(typename Vec<To, N>::D(), x.raw);
+  } else {
+    return hn::TruncateTo(typename Vec<To, N>::D(), x.raw);
+  }
+}
+
+template <class To, class T, size_t N>
+TANDEM_INLINE Vec<To, N> to_real(Vec<T, N> x) {
+  return hn::ConvertTo(typename Vec<To, N>::D(), from_bits<std::make_signed_t<T>>(x).raw);
+}
+
+template <class T, size_t N>
+TANDEM_INLINE Vec<BitsOf<T>, N> to_bits(Vec<T, N> x) {
+  return from_bits<BitsOf<T>>(x);
+}
+
+// Plain loads beat the gather instructions on AMD processors, and on Intel's with the mitigation for Downfall.
+template <class Entry, class T, size_t N>
+TANDEM_INLINE Vec<T, N> lookup(const Entry* table, Vec<T, N> index) {
+  alignas(64) T lanes[N];
+  hn::Store(index.raw, typename Vec<T, N>::D(), lanes);
+  TANDEM_UNROLL
+  for (T& lane : lanes) lane = table[lane];
+  return hn::Load(typename Vec<T, N>::D(), lanes);
+}
+
+// The rows that every second index names, side by side.
+template <size_t N>
+TANDEM_INLINE Vec<uint64_t, N> load_rows(const TableRow* table, const uint64_t* indices) {
+  const typename Vec<uint64_t, N>::D d;
+  if constexpr (N == 2) {
+    return hn::Load(d, &table[indices[0]].first);
+  } else {
+    return hn::Combine(d, load_rows<N / 2>(table, indices + (N / 2)).raw, load_rows<N / 2>(table, indices).raw);
+  }
+}
+
+template <size_t N>
+TANDEM_INLINE Pair<Vec<uint64_t, N>> lookup_row(const TableRow* table, Vec<uint64_t, N> index) {
+  const typename Vec<uint64_t, N>::D d;
+  alignas(64) uint64_t indices[N];
+  hn::Store(index.raw, d, indices);
+  asm("" : "+m"(indices));  // loads are cheaper than the extractions that a compiler would make of them
+  const auto even = load_rows<N>(table, indices).raw;
+  const auto odd = load_rows<N>(table, indices + 1).raw;
+  return {hn::InterleaveLower(d, even, odd), hn::InterleaveUpper(d, even, odd)};
+}
+
+template <size_t N>
+TANDEM_INLINE Vec<uint64_t, N> mul_halves(Vec<uint64_t, N> a, Vec<uint64_t, N> b) {
+  return hn::MulEven(from_bits<uint32_t>(a).raw, from_bits<uint32_t>(b).raw);
+}
+
+template <class T, size_t N>
+TANDEM_INLINE Pair<Vec<T, N>> swap_pairs(Vec<T, N> a, Vec<T, N> b) {
+  if constexpr (sizeof(T) == 8) {
+    const typename Vec<T, N>::D d;
+    return {hn::InterleaveLower(d, a.raw, b.raw), hn::InterleaveUpper(d, a.raw, b.raw)};
+  }
+#if TANDEM_HAS_AVX512
+  // Highway 1.0 has no masked shuffle, which halves the cost of this, a third of an engine's step.
+  else if constexpr (std::is_same_v<T, uint32_t> && N == 16) {
+    using Raw = decltype(a.raw);
+    return {Raw{_mm512_mask_shuffle_epi32(a.raw.raw, 0xaaaa, b.raw.raw, _MM_PERM_CCAA)},
+            Raw{_mm512_mask_shuffle_epi32(b.raw.raw, 0x5555, a.raw.raw, _MM_PERM_DDBB)}};
+  } else if constexpr (std::is_same_v<T, float>) {
+    const auto bits = swap_pairs(to_bits(a), to_bits(b));
+    return {from_bits<T>(bits.z0), from_bits<T>(bits.z1)};
+  }
+#endif
+  else {
+    return {hn::OddEven(hn::DupEven(b.raw), a.raw), hn::OddEven(b.raw, hn::DupOdd(a.raw))};
+  }
+}
+
+template <size_t N>
+TANDEM_INLINE Wide<Vec<uint32_t, N>> mul_wide(Vec<uint32_t, N> a, Vec<uint32_t, N> b) {
+  const auto a64 = from_bits<uint64_t>(a);
+  const auto b64 = from_bits<uint64_t>(b);
+  const auto words = swap_pairs(from_bits<uint32_t>(mul_halves(a64, b64)),
+                                from_bits<uint32_t>(mul_halves(shr<32>(a64), shr<32>(b64))));
+  return {words.z0, words.z1};
+}
+
+template <size_t N>
+TANDEM_INLINE Wide<Vec<uint64_t, N>> mul_wide(Vec<uint64_t, N> a, Vec<uint64_t, N> b) {
+  return tandem::detail::mul_wide_by_halves(a, b);
+}
+
+// See `OneLane` for what each member does.
+template <size_t Bytes, size_t SweepChunks>
+struct Highway {
+  static constexpr size_t vector_bytes = Bytes;
+  static constexpr size_t sweep_chunks = SweepChunks;
+
+  template <class T, size_t Count>
+  using Vec = ::Vec<T, Count>;
+
+  template <class V, class Stored = typename V::Lane>
+  static TANDEM_INLINE V load(const void* from) {
+    using Narrow = typename V::template Like<Stored>;
+    using Raw = hn::Repartition<uint8_t, typename Narrow::D>;
+    return resize<typename V::Lane>(Narrow(hn::BitCast(typename Narrow::D(), hn::LoadU(Raw(), static_cast<const uint8_t*>(from)))));
+  }
+
+  template <class V>
+  static TANDEM_INLINE V spread_bits(uint32_t bits) {
+    return V(hn::Shr(V(bits).raw, hn::Iota(typename V::D(), 0))) & V(1);
+  }
+
+  template <class T, class Lane, size_t N>
+  static TANDEM_INLINE void store(void* to, Vec<Lane, N> lanes) {
+    const auto bytes = from_bits<uint8_t>(resize<BitsOf<T>>(to_bits(lanes)));
+    hn::StoreU(bytes.raw, typename decltype(bytes)::D(), static_cast<uint8_t*>(to));
+  }
+
+  template <class V>
+  static TANDEM_INLINE Pair<V> swap_pairs(V a, V b) {
+    return ::swap_pairs(a, b);
+  }
+
+  template <class V>
+  static TANDEM_INLINE Pair<V> unzip(V a, V b) {
+    return {hn::ConcatEven(typename V::D(), b.raw, a.raw), hn::ConcatOdd(typename V::D(), b.raw, a.raw)};
+  }
+
+  template <class V>
+  static TANDEM_INLINE Pair<V> interleave_in_fours(V a, V b) {
+    return {hn::InterleaveLower(typename V::D(), a.raw, b.raw), hn::InterleaveUpper(typename V::D(), a.raw, b.raw)};
+  }
+
+  template <class M>
+  static TANDEM_INLINE uint32_t mask_bits(M mask) {
+    if (HWY_ARCH_ARM && hn::AllFalse(typename M::D(), mask.raw)) return 0;  // where the bits cost more
+    uint8_t bytes[8] = {};
+    hn::StoreMaskBits(typename M::D(), mask.raw, bytes);
+    return bytes[0] | (uint32_t{bytes[1]} << 8);
+  }
+
+  static void stream_lines(unsigned char* to, const unsigned char* from, size_t lines) {
+    const hn::FixedTag<uint8_t, Bytes> d;
+    for (size_t i = 0; i < 64 * lines; i += Bytes) hn::Stream(hn::Load(d, from + i), d, to + i);
+  }
+
+  static void end_streaming() { hwy::FlushStream(); }
+};
+
+}  // namespace

@@ -1,0 +1,22 @@
+// One table of kernels for each instruction set. Each is defined by a compilation of its own.
+#pragma once
+
+#include "tandem/cpu/dispatch.hpp"
+
+namespace tandem::detail::cpu {
+
+extern const Kernels baseline_kernels, avx2_kernels, avx512_kernels, neon_kernels;
+
+template <class Simd, class Engine>
+constexpr EngineKernels<Engine> engine_kernels() {
+  return {write_rows<Simd, Engine>, open_fallbacks<Simd, Engine>};
+}
+
+// A constant expression, so that no code for the instruction set runs before the processor is known to have it.
+template <class Simd, class... Samplers>
+constexpr Kernels make_kernels(TypeList<Samplers...> /*catalogue*/) {
+  return {engine_kernels<Simd, Tandem8x32>(), engine_kernels<Simd, Philox4x32>(),
+          SamplerKernel<Samplers>{map_units<Simd, Samplers>}..., Simd::stream_lines, Simd::end_streaming};
+}
+
+}  // namespace tandem::detail::cpu
