@@ -27,6 +27,7 @@ class Rng : public detail::Generator<Rng, Tandem8x32, detail::RowCache> {
 
  private:
   friend Generator;
+  friend struct detail::Access;
 
   TANDEM_FN Rng(const Tandem8x32& engine, uint64_t position) : Generator(engine, position) {}
 

@@ -6,3 +6,14 @@
 #pragma once
 
 #include "tandem/core.hpp"
+#include "tandem/distribution/bernoulli.hpp"
+#include "tandem/distribution/beta.hpp"
+#include "tandem/distribution/binomial.hpp"
+#include "tandem/distribution/gamma.hpp"
+#include "tandem/distribution/gumbel.hpp"
+#include "tandem/distribution/log_normal.hpp"
+#include "tandem/distribution/open_uniform.hpp"
+#include "tandem/distribution/per_element.hpp"
+#include "tandem/distribution/permutation.hpp"
+#include "tandem/distribution/poisson.hpp"
+#include "tandem/distribution/truncated_normal.hpp"

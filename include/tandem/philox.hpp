@@ -22,6 +22,7 @@ class Philox : public detail::Generator<Philox, Philox4x32, detail::Direct> {
 
  private:
   friend Generator;
+  friend struct detail::Access;
 
   TANDEM_FN Philox(const Philox4x32& engine, uint64_t position) : Generator(engine, position) {}
 };

@@ -11,6 +11,6 @@ struct Baseline : OneLane {
 
 }  // namespace
 
-constexpr Kernels baseline_kernels = make_kernels<Baseline>(Catalogue{});
+constexpr Kernels baseline_kernels = make_kernels<Baseline>(VectorMaps{});
 
 }  // namespace tandem::detail::cpu

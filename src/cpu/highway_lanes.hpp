@@ -24,8 +24,9 @@ struct Mask {
   hn::Mask<D> raw;
 
   friend TANDEM_INLINE Mask operator!(Mask a) { return {hn::Not(a.raw)}; }
-  friend TANDEM_INLINE Mask operator&(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
-  friend TANDEM_INLINE Mask operator|(Mask a, Mask b) { return {hn::Or(a.raw, b.raw)}; }
+  friend TANDEM_INLINE Mask operator&&(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
+  friend TANDEM_INLINE Mask operator||(Mask a, Mask b) { return {hn::Or(a.raw, b.raw)}; }
+  friend TANDEM_INLINE bool any(Mask a) { return !hn::AllFalse(D(), a.raw); }
 };
 
 template <class T, size_t N>

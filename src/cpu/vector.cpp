@@ -5,6 +5,6 @@
 
 namespace tandem::detail::cpu {
 
-constexpr Kernels TANDEM_KERNELS = make_kernels<Highway<TANDEM_VECTOR_BYTES, TANDEM_SWEEP_CHUNKS>>(Catalogue{});
+constexpr Kernels TANDEM_KERNELS = make_kernels<Highway<TANDEM_VECTOR_BYTES, TANDEM_SWEEP_CHUNKS>>(VectorMaps{});
 
 }  // namespace tandem::detail::cpu

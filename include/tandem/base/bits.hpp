@@ -61,6 +61,11 @@ TANDEM_FN BitsOf<T> magnitude_bits(T x) {
 }
 
 template <class T>
+TANDEM_FN T negated(T x) {
+  return bit_cast<T>(bit_cast<BitsOf<T>>(x) ^ Format<T>::sign);
+}
+
+template <class T>
 TANDEM_FN bool is_finite(T x) {
   return magnitude_bits(x) < Format<T>::infinity;
 }
@@ -86,6 +91,17 @@ TANDEM_FN T next_below(T x) {
 template <class T>
 TANDEM_FN bool is_positive(T x) {
   return is_finite(x) && rank(x) > 0;
+}
+
+// Positive, finite and not subnormal.
+template <class T>
+TANDEM_FN bool is_ordinary(T x) {
+  return is_positive(x) && magnitude_bits(x) > Format<T>::fraction_mask;
+}
+
+template <class T>
+TANDEM_FN T largest() {
+  return bit_cast<T>(Format<T>::infinity - 1);
 }
 
 TANDEM_FN bool is_probability(double p) { return rank(p) >= 0 && rank(p) <= rank(1.0); }
@@ -117,6 +133,12 @@ template <class T>
 TANDEM_FN constexpr T divide_up(T a, T b) {
   return a / b + (a % b != 0 ? 1 : 0);
 }
+
+template <class Integer>
+inline constexpr uint64_t largest_of = ~uint64_t{0} >> (64 - (8 * sizeof(Integer)) + (std::is_signed_v<Integer> ? 1 : 0));
+
+template <class... Types>
+struct TypeList {};
 
 // Keeps a parameter out of template argument deduction.
 template <class T>

@@ -36,8 +36,8 @@
 // for each instruction set, and the linker must never see an AVX-512 copy that it could hand to other callers.
 #define TANDEM_FN TANDEM_HOST_DEVICE TANDEM_INLINE
 
-// A rare path. The host calls it; a kernel inlines it, since a call there would need a stack frame.
-#ifdef TANDEM_ON_DEVICE
+// A rare path. It is called, which saves much compile time, except on NVIDIA's GPUs, where that needs a stack frame.
+#ifdef TANDEM_ON_PTX
 #define TANDEM_COLD_FN TANDEM_FN
 #else
 #define TANDEM_COLD_FN TANDEM_HOST_DEVICE TANDEM_NOINLINE

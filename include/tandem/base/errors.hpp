@@ -24,4 +24,10 @@ TANDEM_FN bool require(bool ok, [[maybe_unused]] const char* message) {
   return ok;
 }
 
+// `fault` says what is wrong with some arguments, or is null.
+TANDEM_FN void refuse(const char* fault) { require(fault == nullptr, fault); }
+
+// Selects a constructor that trusts its arguments.
+struct Unchecked {};
+
 }  // namespace tandem::detail

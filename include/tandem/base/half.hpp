@@ -65,5 +65,38 @@ namespace detail {
 template <class T>
 inline constexpr bool is_short_float = std::is_same_v<T, half> || std::is_same_v<T, bfloat16>;
 
+// The type that values of type `T` are computed in.
+template <class T>
+using RealOf = std::conditional_t<is_short_float<T>, float, T>;
+
+// A computed value, as a map returns it for the type `T`.
+template <class T, class R>
+TANDEM_FN auto narrow(R x) {
+  if constexpr (std::is_same_v<T, half>) {
+    return round_to_half(x);
+  } else if constexpr (std::is_same_v<T, bfloat16>) {
+    return round_to_bfloat16(x);
+  } else {
+    return x;
+  }
+}
+
+// The greatest value of type `T` that does not exceed `x`.
+template <class T>
+TANDEM_FN RealOf<T> round_down(RealOf<T> x) {
+  if constexpr (is_short_float<T>) {
+    T near(x);
+    if (rank(static_cast<float>(near)) > rank(x)) near.bits = static_cast<uint16_t>(near.bits + (near.bits < 0x8000 ? -1 : 1));
+    return near;
+  } else {
+    return x;
+  }
+}
+
+template <class T>
+TANDEM_FN RealOf<T> round_up(RealOf<T> x) {
+  return negated(round_down<T>(negated(x)));
+}
+
 }  // namespace detail
 }  // namespace tandem

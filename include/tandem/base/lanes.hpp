@@ -33,7 +33,7 @@ using Like = typename Lanes<V>::template Like<T>;
 template <class V>
 using LaneOf = typename Lanes<V>::Lane;
 
-// The result of a comparison. Masks have `&`, `|` and `!`.
+// The result of a comparison. Masks have `&&`, `||`, `!` and `any`.
 template <class V>
 using MaskOf = decltype(V() < V());
 
@@ -69,6 +69,8 @@ template <class V>
 TANDEM_FN V select(bool mask, V yes, V no) {
   return mask ? yes : no;
 }
+
+TANDEM_FN bool any(bool mask) { return mask; }
 
 // Between unsigned integers of two widths.
 template <class T, class U>
@@ -162,5 +164,25 @@ template <class R, class U>
 TANDEM_FN R flip_sign(R x, U flags) {
   return from_bits<LaneOf<R>>(to_bits(x) ^ (flags & U(Format<LaneOf<R>>::sign)));
 }
+
+// These select bits, since fast math would make them instructions that may return either zero.
+template <class R>
+TANDEM_FN R at_most(R x, LaneOf<R> top) {
+  return from_bits<LaneOf<R>>(select(R(top) < x, to_bits(R(top)), to_bits(x)));
+}
+
+template <class R>
+TANDEM_FN R at_least(R x, LaneOf<R> bottom) {
+  return from_bits<LaneOf<R>>(select(x < R(bottom), to_bits(R(bottom)), to_bits(x)));
+}
+
+template <class R>
+TANDEM_FN R magnitude(R x) {
+  return flip_sign(x, to_bits(x));
+}
+
+// Adding this to a small number rounds it to an integer, which the low bits of the sum then hold.
+template <class T>
+inline constexpr T ROUNDER = static_cast<T>(uint64_t{3} << (Format<T>::fraction - 1));
 
 }  // namespace tandem::detail

@@ -10,6 +10,15 @@ struct alignas(sizeof(T) * Count) Packet {
   T item[Count];
 };
 
+template <size_t Bytes>
+TANDEM_FN void* assume_aligned(void* pointer) {
+#ifdef TANDEM_ON_DEVICE
+  return __builtin_assume_aligned(pointer, Bytes);
+#else
+  return pointer;
+#endif
+}
+
 // To global memory. It goes as whole words, and in PTX by name, since compilers split it otherwise.
 template <class T, unsigned Count>
 TANDEM_FN void store_packet(T* to, const T (&values)[Count]) {
@@ -33,7 +42,7 @@ TANDEM_FN void store_packet(T* to, const T (&values)[Count]) {
   } else
 #endif
   {
-    *reinterpret_cast<Packet<Word, words>*>(to) = packet;
+    copy_bytes(assume_aligned<sizeof(packet)>(to), &packet, sizeof(packet));
   }
 }
 

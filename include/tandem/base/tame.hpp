@@ -2,7 +2,8 @@
 //
 // The host has both as instructions. NVIDIA GPUs refine a hardware estimate by the steps of their own correctly
 // rounded routines, less the range checks. Other devices promise no rounding of either, so they refine an estimate
-// made from the bits. The tests hash all 2^24 inputs of each map, which proves these routes equal there and nowhere else.
+// made from the bits. The tests hash all 2^24 inputs of each map, which proves these routes equal there, and the
+// reciprocals of every significand.
 #pragma once
 
 #include "tandem/base/lanes.hpp"
@@ -22,6 +23,11 @@ TANDEM_FN R tame_reciprocal(R d) {
 #endif
   TANDEM_UNROLL
   for (int i = 0; i < steps; ++i) y = fma(y, fma(-d, y, 1.0F), y);
+#ifndef TANDEM_ON_PTX
+  // Newton's steps stop one short where the fraction of `d` is all ones.
+  using U = Like<uint32_t, R>;
+  y = from_bits<float>(to_bits(y) | select((to_bits(d) & U(0x7fffff)) == U(0x7fffff), U(1), U(0)));
+#endif
   return y;
 }
 
@@ -74,5 +80,15 @@ TANDEM_FN R tame_sqrt(R x) {
 }
 
 #endif
+
+// Correctly rounded where `d` and the result are far from overflow and underflow.
+template <class R>
+TANDEM_FN R reciprocal(R d) {
+  if constexpr (sizeof(LaneOf<R>) == 8) {
+    return R(1.0) / d;
+  } else {
+    return tame_reciprocal(d);
+  }
+}
 
 }  // namespace tandem::detail

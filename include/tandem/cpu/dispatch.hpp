@@ -22,7 +22,7 @@ namespace detail::cpu {
 template <class Engine>
 struct EngineKernels {
   void (*write_rows)(RowWalk<Engine>&, size_t, unsigned char*);
-  void (*open_fallbacks)(const Engine&, Fallbacks&, size_t);
+  void (*open_fallbacks)(const Engine&, Fallbacks&, size_t, uint32_t);
 };
 
 template <class S>
@@ -45,15 +45,15 @@ struct KernelTable<TypeList<Samplers...>> : EngineKernels<Tandem8x32>, EngineKer
   }
 
   template <class Engine>
-  void open_fallbacks(const Engine& parent, Fallbacks& streams, size_t count) const {
-    EngineKernels<Engine>::open_fallbacks(parent, streams, count);
+  void open_fallbacks(const Engine& parent, Fallbacks& streams, size_t count, uint32_t column) const {
+    EngineKernels<Engine>::open_fallbacks(parent, streams, count, column);
   }
 
   // A user's own sampler is compiled here, one lane at a time.
   template <class S>
   size_t map_units(const S& sampler, const unsigned char* bits, size_t offset, size_t units, unsigned char* out,
                    uint16_t* misses) const {
-    if constexpr (is_catalogued<S>) {
+    if constexpr (takes_vectors<S>) {
       return SamplerKernel<S>::map_units(sampler, bits, offset, units, out, misses);
     } else {
       return cpu::map_units<OneLane>(sampler, bits, offset, units, out, misses);
@@ -61,7 +61,7 @@ struct KernelTable<TypeList<Samplers...>> : EngineKernels<Tandem8x32>, EngineKer
   }
 };
 
-using Kernels = KernelTable<Catalogue>;
+using Kernels = KernelTable<VectorMaps>;
 
 // Throws if `instructions` is not supported.
 const Kernels& kernels_for(InstructionSet instructions);

@@ -16,8 +16,14 @@ struct PackMask {
   RawPack<std::make_signed_t<UnsignedOfSize<Bytes>>, N> raw;
 
   friend TANDEM_FN PackMask operator!(PackMask a) { return {~a.raw}; }
-  friend TANDEM_FN PackMask operator&(PackMask a, PackMask b) { return {a.raw & b.raw}; }
-  friend TANDEM_FN PackMask operator|(PackMask a, PackMask b) { return {a.raw | b.raw}; }
+  friend TANDEM_FN PackMask operator&&(PackMask a, PackMask b) { return {a.raw & b.raw}; }
+  friend TANDEM_FN PackMask operator||(PackMask a, PackMask b) { return {a.raw | b.raw}; }
+  friend TANDEM_FN bool any(PackMask a) {
+    auto all = a.raw[0];
+    TANDEM_UNROLL
+    for (size_t i = 1; i < N; ++i) all |= a.raw[i];
+    return all != 0;
+  }
 };
 
 template <class T, size_t N>

@@ -161,20 +161,21 @@ TANDEM_FN void write_rows(RowWalk<Engine>& walk, size_t rows, unsigned char* out
   }
 }
 
-// Up to 16 fallback streams: their numbers go in, and their keys and first blocks come out, word by word.
+// Up to 16 fallback streams: their numbers go in, and their keys and one block of each come out, word by word.
 struct Fallbacks {
   static constexpr size_t CAPACITY = 16;
   uint32_t low[CAPACITY], high[CAPACITY];
   uint32_t key[4][CAPACITY], block[4][CAPACITY];
 };
 
+// `column` says which block of the first row.
 template <class Simd, class Engine>
-TANDEM_FN void open_fallbacks(const Engine& parent, Fallbacks& streams, size_t count) {
+TANDEM_FN void open_fallbacks(const Engine& parent, Fallbacks& streams, size_t count, uint32_t column) {
   using V = typename Simd::template Vec<uint32_t, lane_count<Simd, 4>>;
   for (size_t i = 0; i < count; i += lane_count<Simd, 4>) {
     const Wide<V> number = {Simd::template load<V>(streams.low + i), Simd::template load<V>(streams.high + i)};
     const Words<V> key = Engine::split_key(spread<V>(parent.key), number);
-    auto state = Engine::start(key, Wide<V>{V(0), V(0)});
+    auto state = Engine::start(key, Wide<V>{V(column), V(0)});
     const Words<V> block = Engine::next(state);
     TANDEM_UNROLL
     for (size_t k = 0; k < 4; ++k) {
@@ -198,11 +199,21 @@ struct VectorMap {
   static TANDEM_FN uint32_t run(const S& sampler, const Table& table, const unsigned char* bits, size_t offset,
                                 unsigned char* out) {
     const unsigned char* from = bits + (offset / 8);
-    V words[2];
+    V words[unit_words<S>];
     if constexpr (S::width == 1) {
       words[0] = Simd::template spread_bits<V>(OneLane::load<uint32_t>(from) >> (offset % 8));
     } else if constexpr (unit_words<S> == 1) {
       words[0] = Simd::template load<V, UnsignedOfSize<S::width / 8>>(from);
+    } else if constexpr (unit_words<S> == 4) {
+      constexpr size_t step = LANES * sizeof(Word);
+      const Pair<V> front = Simd::unzip(Simd::template load<V>(from), Simd::template load<V>(from + step));
+      const Pair<V> back = Simd::unzip(Simd::template load<V>(from + (2 * step)), Simd::template load<V>(from + (3 * step)));
+      const Pair<V> even = Simd::unzip(front.z0, back.z0);
+      const Pair<V> odd = Simd::unzip(front.z1, back.z1);
+      words[0] = even.z0;
+      words[1] = odd.z0;
+      words[2] = even.z1;
+      words[3] = odd.z1;
     } else {
       const V a = Simd::template load<V>(from);
       const V b = Simd::template load<V>(from + (LANES * sizeof(Word)));
@@ -226,7 +237,7 @@ struct VectorMap {
 };
 
 // The buffer of bits must be readable this far past its last unit.
-inline constexpr size_t OVERREAD_BYTES = 128;
+inline constexpr size_t OVERREAD_BYTES = 256;
 
 // Maps `units` units, from bit `offset` of `bits` on. Lists those that missed in `misses`, and returns how many did.
 template <class Simd, class S>
@@ -271,8 +282,8 @@ struct InlineKernels {
   }
 
   template <class Engine>
-  static TANDEM_FN void open_fallbacks(const Engine& parent, Fallbacks& streams, size_t count) {
-    cpu::open_fallbacks<Simd>(parent, streams, count);
+  static TANDEM_FN void open_fallbacks(const Engine& parent, Fallbacks& streams, size_t count, uint32_t column) {
+    cpu::open_fallbacks<Simd>(parent, streams, count, column);
   }
 
   template <class S>

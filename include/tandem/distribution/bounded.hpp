@@ -4,7 +4,7 @@
 #pragma once
 
 #include "tandem/stream/purposes.hpp"
-#include "tandem/stream/sampler.hpp"
+#include "tandem/stream/rejection.hpp"
 
 namespace tandem {
 namespace detail {
@@ -17,28 +17,23 @@ TANDEM_FN Word rejection_threshold(Word range) {
   return range == 0 ? 0 : (Word{0} - range) % range;
 }
 
-// Draws from `source` until a draw is accepted. `threshold` is `rejection_threshold(range)`, or `range` to have it
-// computed only if needed.
+// Draws from `source` until a draw is accepted. The threshold is below the range, so it is rarely needed.
 template <class Word, class Source>
-TANDEM_FN Word draw_below(Source& source, Word range, Word threshold) {
+TANDEM_FN Word draw_below(Source& source, Word range) {
   for (;;) {
     const Wide<Word> product = mul_wide(source.template bits<8 * sizeof(Word)>(), range);
-    if (!TANDEM_RARELY(product.low < threshold)) return product.high;
-    if (threshold == range) threshold = rejection_threshold(range);
-    if (product.low >= threshold) return product.high;
+    if (!TANDEM_RARELY(product.low < range) || product.low >= rejection_threshold(range)) return product.high;
   }
 }
 
 // `low` plus a value below `range`, from `Width` bits. `whole` stands for a range of 2^Width.
 template <class T, unsigned Width>
-class Bounded : public Sampler<Bounded<T, Width>, T, Width> {
+class Bounded : public Rejection<Bounded<T, Width>, T, Width, Width == 32 ? PURPOSE_BELOW32 : PURPOSE_BELOW64> {
   using Draw = WordFor<Width>;
   using Sum = WordFor<(sizeof(T) == 8 ? 64 : Width)>;
 
  public:
-  static constexpr bool can_miss = true;
   static constexpr bool aligns_when_empty = false;
-  static constexpr uint64_t purpose = Width == 32 ? PURPOSE_BELOW32 : PURPOSE_BELOW64;
 
   Bounded() = default;
 
@@ -49,17 +44,12 @@ class Bounded : public Sampler<Bounded<T, Width>, T, Width> {
         whole_(whole ? ~Draw{0} : 0),
         fits_type_(fits_type) {}
 
-  TANDEM_FN void check() const { require(fits_type_, "tandem: range is too large for the output type"); }
+  TANDEM_FN void check(uint64_t /*n*/) const { require(fits_type_, "tandem: range is too large for the output type"); }
 
   template <class U>
   TANDEM_FN Attempt<Like<Sum, U>, MaskOf<U>> map(U x) const {
     const Wide<U> product = mul_wide(x, U(range_));
     return {resize<Sum>(product.high | (x & U(whole_))) + Like<Sum, U>(low_), product.low < U(threshold_)};
-  }
-
-  template <class Fallback>
-  TANDEM_FN T retry(Fallback& fallback, Draw /*missed*/) const {
-    return static_cast<T>(low_ + draw_below(fallback, range_, threshold_));
   }
 
   TANDEM_FN Draw threshold() const { return threshold_; }

@@ -23,9 +23,12 @@ class Choice : public Sampler<Choice, uint32_t, 64> {
  public:
   static constexpr unsigned table_bytes = 16384;
 
-  TANDEM_FN explicit Choice(const ChoiceTable& table) : table_(table) {}
+  // Gives `first` plus the index.
+  TANDEM_FN explicit Choice(const ChoiceTable& table, uint32_t first = 0) : table_(table), first_(first) {}
 
-  TANDEM_FN void check() const {
+  TANDEM_FN const ChoiceTable& entries() const { return table_; }
+
+  TANDEM_FN void check(uint64_t /*n*/) const {
     detail::require(table_.m != 0 && table_.capacity != 0 && table_.cut != nullptr && table_.alias != nullptr,
                     "tandem: the choice table is empty");
   }
@@ -37,18 +40,19 @@ class Choice : public Sampler<Choice, uint32_t, 64> {
   }
 
   template <class U>
-  static TANDEM_FN U map(const ChoiceTable& table, U x) {
+  TANDEM_FN U map(const ChoiceTable& table, U x) const {
     using namespace detail;
     // `m` has 32 bits, so two products make the 128-bit one.
     const U bottom = mul_halves(x, U(table.m));
     const U top = mul_halves(shr<32>(x), U(table.m)) + shr<32>(bottom);
     const U column = shr<32>(top);
     const U height = mul_wide(shl<32>(top) | (bottom & U(0xffffffff)), U(table.capacity)).high;
-    return select(height < lookup(table.cut, column), column, lookup(table.alias, column));
+    return select(height < lookup(table.cut, column), column, lookup(table.alias, column)) + U(first_);
   }
 
  private:
   ChoiceTable table_;
+  uint32_t first_;
 };
 
 namespace detail {

@@ -45,8 +45,9 @@ struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
   }
 
   template <class Fallback>
-  static TANDEM_FN double retry(Fallback& fallback, uint64_t r) {
+  static TANDEM_FN double retry(Fallback& fallback, const uint64_t* words) {
     using namespace detail;
+    uint64_t r = words[0];
     using R = Rounded<double>;
     // One loop with one draw in it, since each place that draws holds a copy of the engine.
     enum { WEDGE, TAIL_X, TAIL_Y, AGAIN } need = r % ZIGGURAT_LAYERS == 0 ? TAIL_X : WEDGE;
@@ -84,7 +85,7 @@ namespace detail {
 
 // A sampler that passes each standard normal through `Self::shape`. Elements have the standard normals' bits, pairs and
 // fallback streams.
-template <class Self, class T, class Real = T>
+template <class Self, class T, class Real = RealOf<T>>
 struct FromNormal : Sampler<Self, T, StandardNormal<Real>::width, StandardNormal<Real>::values> {
   using Source = StandardNormal<Real>;
   static constexpr bool can_miss = Source::can_miss;
@@ -93,8 +94,8 @@ struct FromNormal : Sampler<Self, T, StandardNormal<Real>::width, StandardNormal
   static constexpr uint64_t purpose = PURPOSE_NORMAL64;
 
   template <class Place>
-  TANDEM_FN auto table(Place&& place) const {
-    return Source{}.table(place);
+  static TANDEM_FN auto table(Place&& place) {
+    return Source::table(place);
   }
 
   template <class U>
@@ -111,8 +112,8 @@ struct FromNormal : Sampler<Self, T, StandardNormal<Real>::width, StandardNormal
   }
 
   template <class Fallback>
-  TANDEM_FN T retry(Fallback& fallback, uint64_t r) const {
-    return self().shape(Rounded<Real>(Source::retry(fallback, r))).raw;
+  TANDEM_FN T retry(Fallback& fallback, const uint64_t* words) const {
+    return self().shape(Rounded<Real>(Source::retry(fallback, words))).raw;
   }
 
  private:
@@ -121,26 +122,44 @@ struct FromNormal : Sampler<Self, T, StandardNormal<Real>::width, StandardNormal
 
 }  // namespace detail
 
-// `fma(sd, z, mean)`. `Normal(0, 1)` is `z` itself, -0.0 included.
+// `fma(sd, z, mean)`. `Normal(0, 1)` is `z` itself, -0.0 included. A half or bfloat16 is the float, rounded.
 template <class T>
 class Normal : public detail::FromNormal<Normal<T>, T> {
+  using Real = detail::RealOf<T>;
+
  public:
-  TANDEM_FN explicit Normal(T mean = 0, T sd = 1) {
+  using Parameters = detail::TypeList<Real, Real>;
+
+  TANDEM_FN explicit Normal(Real mean = 0, Real sd = 1) : Normal(detail::Unchecked{}, mean, sd) {
+    detail::refuse(fault(mean, sd));
+  }
+
+  TANDEM_FN Normal(detail::Unchecked /*tag*/, Real mean, Real sd) {
     using namespace detail;
-    require(is_finite(mean), "tandem::Normal: mean must be finite");
-    require(is_finite(sd) && rank(sd) >= 0, "tandem::Normal: sd must be finite and not negative");
-    const bool standard = rank(mean) == 0 && rank(sd) == rank(T(1));
-    mean_ = rounded::fence(bit_cast<T>(standard ? Format<T>::sign : bit_cast<BitsOf<T>>(mean)));
+    const bool standard = rank(mean) == 0 && rank(sd) == rank(Real(1));
+    mean_ = rounded::fence(bit_cast<Real>(standard ? Format<Real>::sign : bit_cast<BitsOf<Real>>(mean)));
     sd_ = rounded::fence(sd);
   }
 
+  static TANDEM_FN const char* fault(Real mean, Real sd) {
+    using namespace detail;
+    if (!is_finite(mean)) return "tandem::Normal: mean must be finite";
+    return is_finite(sd) && rank(sd) >= 0 ? nullptr : "tandem::Normal: sd must be finite and not negative";
+  }
+
   template <class R>
-  TANDEM_FN R shape(R z) const {
-    return fma(z, sd_, mean_);
+  TANDEM_FN auto shape(R z) const {
+    return detail::narrow<T>(fma(z, sd_, mean_));
   }
 
  private:
-  T mean_, sd_;
+  Real mean_, sd_;
 };
 
+namespace detail {
+
+template <class T>
+using StandardNormalFor = std::conditional_t<is_short_float<T>, Normal<T>, StandardNormal<T>>;
+
+}  // namespace detail
 }  // namespace tandem

@@ -32,37 +32,37 @@ struct Standard : Sampler<Standard<T>, T, std::is_same_v<T, bool> ? 1 : 8 * size
 };
 
 // `fma(u, b - a, a)` on [a, b): where that rounds to `b`, the next value below. With `a == b` it gives `a`.
+// A half or bfloat16 is the float, rounded to the nearest value within the bounds.
 template <class T>
-class Uniform : public Sampler<Uniform<T>, T, 8 * sizeof(T)> {
-  static_assert(std::is_floating_point_v<T>, "Uniform is for float and double");
+class Uniform : public Sampler<Uniform<T>, T, 8 * sizeof(detail::RealOf<T>)> {
+  using Real = detail::RealOf<T>;
+  static_assert(std::is_floating_point_v<Real>, "Uniform is for floats; see UniformInt");
 
  public:
-  struct Unchecked {};
-
-  TANDEM_FN explicit Uniform(T a = 0, T b = 1) : Uniform(Unchecked{}, a, b) {
+  TANDEM_FN explicit Uniform(Real a = 0, Real b = 1) : Uniform(detail::Unchecked{}, a, b) {
     using namespace detail;
     require(is_finite(a), "tandem::Uniform: a must be finite");
     require(is_finite(b), "tandem::Uniform: b must be finite");
     require(rank(a) <= rank(b), "tandem::Uniform: a must not exceed b");
     require(is_finite(span_), "tandem::Uniform: b - a must be finite");
+    require(rank(bottom_) <= rank(top_), "tandem::Uniform: the output type has no value from a to b");
   }
 
-  TANDEM_FN Uniform(Unchecked /*tag*/, T a, T b)
+  TANDEM_FN Uniform(detail::Unchecked /*tag*/, Real a, Real b)
       : low_(detail::rounded::fence(a)),
         span_(exact::sub(b, a)),
-        top_(detail::rank(a) < detail::rank(b) ? detail::next_below(b) : b) {}
+        bottom_(detail::round_up<T>(a)),
+        top_(detail::round_down<T>(detail::rank(a) < detail::rank(b) ? detail::next_below(b) : b)) {}
 
   template <class U>
   TANDEM_FN auto map(U x) const {
     using namespace detail;
-    using R = Like<T, U>;
-    const R value = fma(unit(x), span_, low_);
-    // Selecting bits keeps fast math from making this a minimum, which may return either zero.
-    return from_bits<T>(select(R(top_) < value, to_bits(R(top_)), to_bits(value)));
+    const auto value = at_most(fma(unit(x), span_, low_), top_);
+    return narrow<T>(is_short_float<T> ? at_least(value, bottom_) : value);
   }
 
  private:
-  T low_, span_, top_;
+  Real low_, span_, bottom_, top_;
 };
 
 }  // namespace tandem

@@ -71,6 +71,26 @@ struct Philox4x32 {
     return child_key(key, FORK, block, detail::halves(index));
   }
 
+  // The blocks of one light generator. Its address fills the counter, so it counts in the seed.
+  class Walker {
+   public:
+    TANDEM_FN Walker(const Key& key, const Block& address)
+        : seed_(detail::join(key.w[0], key.w[1])),
+          counter_{{address.w[0], address.w[1], address.w[2] ^ key.w[2], address.w[3] ^ key.w[3]}} {}
+
+    TANDEM_FN void advance(bool /*afresh*/) {
+      const detail::Wide<uint32_t> seed = detail::halves(seed_++);
+      block_ = Philox4x32::block(seed.low, seed.high, counter_);
+    }
+
+    TANDEM_FN const Block& block() const { return block_; }
+
+   private:
+    uint64_t seed_;
+    Block counter_;
+    Block block_{};
+  };
+
   static TANDEM_FN Philox4x32 with_key(const Key& other) { return {other}; }
 
   friend TANDEM_FN bool operator==(const Philox4x32& a, const Philox4x32& b) { return a.key == b.key; }

@@ -32,17 +32,20 @@ struct Tandem8x32 {
              {{(t + U(0x9e3779b9)) ^ first, h[1] ^ rotl<13>(h[2]), h[2] ^ rotl<22>(h[3]), h[3] ^ rotl<3>(t)}}};
   }
 
+  template <class U>
+  static TANDEM_FN void mix_round(State<U>& state, int round) {
+    static constexpr uint32_t constants[8] = {0xd17cc1b7, 0xa7220a94, 0xfe13abe8, 0xfa9a6ee0,
+                                              0xedb14acc, 0x9e21c820, 0xff28b1d5, 0xef5de2b0};
+    step(state);
+    state.o.w[0] = state.o.w[0] ^ U(constants[round]);
+    state = {state.h, state.o};
+  }
+
   // The eight rounds of a derivation.
   template <class U>
   static TANDEM_FN State<U> mix(State<U> state) {
-    constexpr uint32_t constants[8] = {0xd17cc1b7, 0xa7220a94, 0xfe13abe8, 0xfa9a6ee0,
-                                       0xedb14acc, 0x9e21c820, 0xff28b1d5, 0xef5de2b0};
     TANDEM_UNROLL
-    for (const uint32_t constant : constants) {
-      step(state);
-      state.o.w[0] = state.o.w[0] ^ U(constant);
-      state = {state.h, state.o};
-    }
+    for (int i = 0; i < 8; ++i) mix_round(state, i);
     return state;
   }
 
@@ -88,6 +91,34 @@ struct Tandem8x32 {
   static TANDEM_FN Key fork_key(const Key& key, uint64_t block, uint64_t index) {
     return half_for(static_cast<uint32_t>(index), derive(key, block, 0xd2511f53, static_cast<uint32_t>(index >> 1)));
   }
+
+  // The blocks of one light generator.
+  class Walker {
+   public:
+    TANDEM_FN Walker(const Key& key, const Block& address) : key_(key), address_(address), state_(mix<uint32_t>({address, key})) {}
+
+    // `afresh` comes once in 65536 calls.
+    TANDEM_FN void advance(bool afresh) {
+      if (TANDEM_RARELY(afresh)) restart();
+      step(state_);
+    }
+
+    TANDEM_FN const Block& block() const { return state_.o; }
+
+   private:
+    // A loop, so that a draw stays small enough for its caller's loop to be unrolled.
+    TANDEM_FN void restart() {
+      const detail::Wide<uint32_t> epoch = detail::halves(++epoch_);
+      state_ = {address_, {{key_.w[0] ^ epoch.low, key_.w[1] ^ epoch.high, key_.w[2], key_.w[3]}}};
+      TANDEM_ROLLED
+      for (int i = 0; i < 8; ++i) mix_round(state_, i);
+    }
+
+    Key key_;
+    Block address_;
+    State<uint32_t> state_;
+    uint64_t epoch_ = 0;
+  };
 
   TANDEM_FN Tandem8x32 with_key(const Key& other) const { return {other, log_chunk_length}; }
 

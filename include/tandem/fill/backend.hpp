@@ -2,6 +2,7 @@
 #pragma once
 
 #include <complex>
+#include <memory>
 
 #include "tandem/stream/plan.hpp"
 
@@ -10,6 +11,8 @@ namespace tandem::detail {
 // Each back end's header specialises this for the first argument of its fills, with:
 //   Wait, Done                              the optional last argument of a fill, and what it returns
 //   check(where)                            throws if a generator on the host cannot be used there now
+//   short_runs_alone                        whether a slice's short runs are better made an element at a time
+//   upload(where, data, bytes)              a copy that fills there can read, and its owner
 //   nothing(where, wait)                    an empty fill
 //   run(where, plan, region, sink, wait)    the elements of a region
 //   each(where, count, function, wait)      `function(i)` for every i below `count`, in any order
@@ -45,6 +48,13 @@ template <class T>
 void check_pointer(const T* pointer, uint64_t n) {
   require(n == 0 || pointer != nullptr, "tandem: the array's pointer is null");
   require(reinterpret_cast<uintptr_t>(pointer) % alignof(T) == 0, "tandem: the array's pointer is not aligned for its type");
+}
+
+template <class T>
+bool overlap(const T* a, const T* b, uint64_t n) {
+  const auto first = reinterpret_cast<uintptr_t>(a);
+  const auto second = reinterpret_cast<uintptr_t>(b);
+  return (greatest(first, second) - least(first, second)) / sizeof(T) < n;
 }
 
 // Runs `action` only if `work` returns, and passes on its result, which may be void.

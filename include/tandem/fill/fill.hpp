@@ -17,10 +17,15 @@ using IfDistribution = std::enable_if_t<is_distribution<D>, Result>;
 template <class Where, class Self, class Engine, class Source, class S, class Launch>
 Done<Where> consume(Where& where, Generator<Self, Engine, Source>& rng, const S& sampler, uint64_t n, const Launch& launch) {
   const Span span = checked_span<S>(rng.position(), n);
-  sampler.check();
+  sampler.check(n);
   BackendOf<Where>::check(where);
   return on_success([&] { return launch(make_plan(sampler, rng.engine(), span.start)); },
                     [&] { Access::move_to(rng, span.end); });
+}
+
+template <class Where, class PlanType, class Sink>
+Done<Where> run_region(Where& where, const PlanType& plan, const Region& region, const Sink& sink, const Wait<Where>& wait) {
+  return region.length == 0 ? BackendOf<Where>::nothing(where, wait) : BackendOf<Where>::run(where, plan, region, sink, wait);
 }
 
 // Back ends overload this to serve a fill without a plan. It returns whether it did.
@@ -46,13 +51,13 @@ detail::IfDistribution<D, detail::Done<Where>> fill(Where&& where, T* out, uint6
   static_assert(can_hold<T, typename D::value_type>, "the array's type is not the distribution's");
   return with_sampler(distribution, [&](const auto& sampler) {
     using Value = typename std::decay_t<decltype(sampler)>::value_type;
-    const Store<Value> sink{reinterpret_cast<Value*>(out)};
+    const Store<Value> sink{reinterpret_cast<Value*>(out), 1};
     if constexpr (std::is_void_v<Done<Where>>) {
       if (fill_at_once(where, sink.out, n, rng, sampler)) return;
     }
     return consume(where, rng, sampler, n, [&](const auto& plan) {
       check_pointer(out, n);
-      return n == 0 ? BackendOf<Where>::nothing(where, wait) : BackendOf<Where>::run(where, plan, Range{0, n}, sink, wait);
+      return run_region(where, plan, Region::whole(n), sink, wait);
     });
   });
 }
@@ -83,7 +88,7 @@ detail::Done<Where> fill_below(Where&& where, T* out, uint64_t n, G& rng, uint64
 
 template <class Where, class T, class G>
 detail::Done<Where> fill_normal(Where&& where, T* out, uint64_t n, G& rng, const detail::Wait<Where>& wait = {}) {
-  return fill(where, out, n, rng, StandardNormal<detail::NativeOf<T>>{}, wait);
+  return fill(where, out, n, rng, detail::StandardNormalFor<detail::NativeOf<T>>{}, wait);
 }
 
 template <class Where, class T, class G>

@@ -28,11 +28,11 @@ class Draws {
   TANDEM_FN bool bit() { return self().template bits<1>() != 0; }
 
   TANDEM_FN uint32_t urand() { return self().template bits<32>(); }
-  TANDEM_FN uint32_t urand(uint32_t range) { return draw_below(self(), range, range); }
+  TANDEM_FN uint32_t urand(uint32_t range) { return draw_below(self(), range); }
   TANDEM_FN uint32_t urand(uint32_t start, uint32_t end) { return start + urand(end - start); }
 
   TANDEM_FN uint64_t urand64() { return self().template bits<64>(); }
-  TANDEM_FN uint64_t urand64(uint64_t range) { return draw_below(self(), range, range); }
+  TANDEM_FN uint64_t urand64(uint64_t range) { return draw_below(self(), range); }
   TANDEM_FN uint64_t urand64(uint64_t start, uint64_t end) { return start + urand64(end - start); }
 
   TANDEM_FN int32_t rand() { return static_cast<int32_t>(urand() >> 1); }
@@ -55,11 +55,11 @@ class Draws {
 
   TANDEM_FN float frand() { return unit(urand()).raw; }
   TANDEM_FN float frand(float range) { return frand(0, range); }
-  TANDEM_FN float frand(float start, float end) { return sample(Uniform<float>({}, start, end)); }
+  TANDEM_FN float frand(float start, float end) { return sample(Uniform<float>(Unchecked{}, start, end)); }
 
   TANDEM_FN double drand() { return unit(urand64()).raw; }
   TANDEM_FN double drand(double range) { return drand(0, range); }
-  TANDEM_FN double drand(double start, double end) { return sample(Uniform<double>({}, start, end)); }
+  TANDEM_FN double drand(double start, double end) { return sample(Uniform<double>(Unchecked{}, start, end)); }
 
   TANDEM_FN double normal() { return sample(StandardNormal<double>{}); }
   TANDEM_FN double normal(double mean, double sd = 1) { return exact::fma(sd, normal(), mean); }

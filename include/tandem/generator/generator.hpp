@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tandem/generator/draws.hpp"
+#include "tandem/generator/walk.hpp"
 #include "tandem/stream/element.hpp"
 
 namespace tandem::detail {
@@ -43,6 +44,9 @@ class Generator : public Stream<EngineType, Source>, public Draws<Generator<Self
   TANDEM_FN Self split(uint64_t index) const { return child(Engine::split_key(key(), halves(index))); }
   TANDEM_FN Self sub(uint64_t purpose) const { return child(Engine::sub_key(key(), purpose)); }
 
+  // The light generators, one for each step and work item. They too ignore the position, and `K`.
+  TANDEM_FN Walks<Engine> walks() const { return Walks<Engine>(Engine::sub_key(key(), PURPOSE_WALK)); }
+
   // Writes `n <= 2^33` children that depend on the position, and moves to the next block.
   TANDEM_FN void fork(Self* children, uint64_t n) {
     if (!require(n <= uint64_t{1} << 33, "tandem: fork takes at most 2^33 children")) return;
@@ -74,7 +78,7 @@ class Generator : public Stream<EngineType, Source>, public Draws<Generator<Self
 
     template <class S>
     TANDEM_FN typename S::value_type operator()(const S& sampler) const {
-      sampler.check();
+      sampler.check(i + 1);
       return element_at(sampler, rng.engine(), align<S::width>(rng.position()), i);
     }
   };

@@ -42,13 +42,14 @@ class TileFiller {
   static_assert(!S::can_miss || S::width >= 16, "a thread's misses of one round must fit a word");
 
  public:
-  TANDEM_FN TileFiller(const Team& team, const PlanType& plan, const Sink& sink, const Tile& tile, uint32_t strip_rows,
+  TANDEM_FN TileFiller(const Team& team, const PlanType& plan, const Sink& sink, const Tile& tile, uint64_t index, uint32_t strip_rows,
                        WarpMemory<S>& memory)
       : team_(team),
         plan_(plan),
         sink_(sink.from(tile.origin)),
         tile_(tile),
         memory_(memory),
+        index_(index + static_cast<uint64_t>(tile.origin)),
         lane_(team.thread() % WARP),
         strip_rows_(strip_rows),
         window_offset_(tile.shift != 0 ? tile.shift : ROW_BITS) {}
@@ -66,7 +67,7 @@ class TileFiller {
       column.write(plan_.engine, mine, shifted && first == 0 ? 0 : 1);
       team_.sync();
       uint32_t missed = 0;
-      if (first >= tile_.begin && first + ((STRIPS - 1) * strip_size) + Sizes::window <= tile_.end && !skewed()) {
+      if (first >= tile_.begin && first + ((STRIPS - 1) * strip_size) + Sizes::window <= tile_.end && !skewed() && sink_.dense()) {
         TANDEM_UNROLL
         for (unsigned s = 0; s < STRIPS; ++s) missed |= map_window<true>(table, s, first + (s * strip_size));
       } else {
@@ -83,10 +84,14 @@ class TileFiller {
 
   TANDEM_FN bool in_run(uint32_t element) const { return element >= tile_.begin && element < tile_.end; }
 
-  template <unsigned Bits>
-  TANDEM_FN Block read(unsigned strip, uint32_t in_window) const {
-    return read_bits<Bits, word_bits<S>>(memory_.windows.blocks[strip][0].item, window_offset_ + (in_window * S::width),
-                                         window_offset_ % Bits == 0);
+  template <unsigned Count>
+  TANDEM_FN Bits read(unsigned strip, uint32_t in_window) const {
+    constexpr unsigned part = least(Count, unsigned{BLOCK_BITS});
+    const uint32_t* words = memory_.windows.blocks[strip][0].item;
+    const uint32_t offset = window_offset_ + (in_window * S::width);
+    const bool aligned = window_offset_ % part == 0;
+    return {read_bits<part, word_bits<S>>(words, offset, aligned),
+            Count > part ? read_bits<part, word_bits<S>>(words, offset + part, aligned) : Block{}};
   }
 
   // Maps the window whose first element is `first`. Returns this thread's misses, numbered by strip, pass and place.
@@ -97,29 +102,30 @@ class TileFiller {
     uint32_t missed = 0;
     for (unsigned pass = 0; pass < Sizes::passes; ++pass) {
       const uint32_t in_window = ((pass * WARP) + lane_) * PACKET;
-      const Block bits = read<PACKET_BITS>(strip, in_window);
+      if (Sizes::window < WARP && in_window >= Sizes::window) break;
+      const Bits bits = read<PACKET_BITS>(strip, in_window);
       T values[PACKET];
       uint32_t misses = 0;
       TANDEM_UNROLL
       for (unsigned i = 0; i < PACKET; i += S::values) {
-        const Unit<S> unit = first_attempt(plan_.sampler, table, words_at<S>(bits, i * S::width).word);
+        const Unit<S> unit = first_attempt(plan_.sampler, table, words_at<S>(bits, i * S::width).word, index_ + first + in_window + i);
         values[i] = unit.value[0];
         values[i + S::values - 1] = unit.value[S::values - 1];
         if (unit.missed && (whole || in_run(first + in_window + i))) misses |= 1U << i;
       }
-      put(first + in_window, values, whole, !Plain && skewed(), Sink::rewritable ? 0 : misses);
+      put<Plain>(first + in_window, values, whole, Sink::rewritable ? 0 : misses);
       if constexpr (S::can_miss) missed |= misses << (((strip * Sizes::passes) + pass) * PACKET);
     }
     return missed;
   }
 
-  TANDEM_FN void put(uint32_t element, const T (&values)[PACKET], bool whole, [[maybe_unused]] bool skew,
-                     uint32_t withheld) const {
+  template <bool Plain>
+  TANDEM_FN void put(uint32_t element, const T (&values)[PACKET], bool whole, uint32_t withheld) const {
     const int64_t at = element;
     if constexpr (Sink::takes_packets) {
-      if (whole && withheld == 0) {
+      if (whole && withheld == 0 && (Plain || sink_.dense())) {
         if constexpr (S::values == 2) {
-          if (skew) return put_skewed(at, values);
+          if (!Plain && skewed()) return put_skewed(at, values);
         }
         return sink_.put_packet(at, values);
       }
@@ -172,7 +178,7 @@ class TileFiller {
       const uint32_t element = queue.element[queued_ + lane_];
       const UnitWords<S> words = queue.words[queued_ + lane_];
       const uint64_t position = (static_cast<uint64_t>(tile_.row) * ROW_BITS) + tile_.shift + (uint64_t{element} * S::width);
-      sink_.put(element, retry_at(plan_.sampler, plan_.fallback, position, words.word));
+      sink_.put(element, retry_at(plan_.sampler, plan_.parent(), position, words.word, index_ + element));
     }
     team_.sync();
   }
@@ -182,6 +188,7 @@ class TileFiller {
   Sink sink_;
   const Tile& tile_;
   WarpMemory<S>& memory_;
+  uint64_t index_;  // in the fill, of the tile's element 0
   unsigned lane_;
   uint32_t strip_rows_;
   uint32_t window_offset_;
@@ -204,14 +211,15 @@ struct LocalCopy {
 };
 
 // A launcher runs `groups()` groups of `THREADS` threads over this, each group with a `Memory` of local memory.
-template <class PlanType, class Region, class Sink>
+template <class PlanType, class Sink>
 class FillKernel {
   using S = typename PlanType::Sampler;
   using RunSink = SinkForRun<Sink>;
 
  public:
-  // A table or a half-empty last retry is paid for once a group or tile, so those samplers get larger ones.
-  static constexpr unsigned THREADS = S::table_bytes != 0 ? 256 : 128;
+  // A table or a half-empty last retry is paid for once a group or tile, so those samplers get larger ones, as far
+  // as local memory holds their misses.
+  static constexpr unsigned THREADS = S::table_bytes != 0 && S::width <= BLOCK_BITS ? 256 : 128;
   static constexpr unsigned WARPS = THREADS / WARP;
   static constexpr uint32_t STRIP_ROWS = S::table_bytes != 0 ? 64 : 32;
 
@@ -224,10 +232,10 @@ class FillKernel {
       : plan_(plan),
         region_(region),
         sink_(sink),
-        tiling_(choose_tiling(divide_up<uint64_t>(region.length, Shape<S, RunSink>::row), region.runs(),
+        tiling_(choose_tiling(divide_up<uint64_t>(region.length, Shape<S, RunSink>::row), region.runs,
                               PlanType::Engine::seeks_by_stepping ? plan.chunk_length() : 1, STRIP_ROWS)) {}
 
-  uint64_t groups() const { return divide_up<uint64_t>(tiling_.tiles_per_run * region_.runs(), WARPS); }
+  uint64_t groups() const { return divide_up<uint64_t>(tiling_.tiles_per_run * region_.runs, WARPS); }
 
   template <class Team>
   TANDEM_FN void operator()(const Team& team, Memory& memory) const {
@@ -237,13 +245,13 @@ class FillKernel {
 
     const unsigned warp = team.thread() / WARP;
     const uint64_t number = (team.group() * WARPS) + warp;
-    const uint64_t run_number = region_.runs() == 1 ? 0 : number / tiling_.tiles_per_run;
-    if (run_number >= region_.runs()) return;
+    const uint64_t run_number = region_.runs == 1 ? 0 : number / tiling_.tiles_per_run;
+    if (run_number >= region_.runs) return;
     const Run run = region_.run(run_number);
     const RunSink sink = sink_.for_run(run);
     const Tile tile = locate_tile<S>(tiling_, number - (run_number * tiling_.tiles_per_run), plan.start, run.index,
                                      region_.length, sink);
-    TileFiller<Team, Plan<typename PlanType::Engine, S>, RunSink>(team, plan, sink, tile, tiling_.strip_rows, memory.warps[warp])
+    TileFiller<Team, std::decay_t<decltype(plan)>, RunSink>(team, plan, sink, tile, run.index, tiling_.strip_rows, memory.warps[warp])
         .run(table);
   }
 

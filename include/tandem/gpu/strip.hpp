@@ -51,13 +51,13 @@ class Column {
   unsigned column_;
 };
 
-// The `Bits` bits from bit `offset` of `words` on. `offset` is a multiple of `Step`, and of `Bits` if `aligned`.
-template <unsigned Bits, unsigned Step>
+// The `Count` bits from bit `offset` of `words` on. `offset` is a multiple of `Step`, and of `Count` if `aligned`.
+template <unsigned Count, unsigned Step>
 TANDEM_FN Block read_bits(const uint32_t* words, uint32_t offset, bool aligned) {
-  constexpr unsigned count = divide_up(Bits, 32U);
+  constexpr unsigned count = divide_up(Count, 32U);
   const uint32_t* from = words + (offset / 32);
   Block bits{};
-  if (Bits >= 64 && aligned) {
+  if (Count >= 64 && aligned) {
     const auto packet = *reinterpret_cast<const Packet<uint32_t, count>*>(from);
     TANDEM_UNROLL
     for (unsigned i = 0; i < count; ++i) bits.w[i] = packet.item[i];
@@ -70,12 +70,19 @@ TANDEM_FN Block read_bits(const uint32_t* words, uint32_t offset, bool aligned) 
   return bits;
 }
 
+struct Bits {
+  Block low, high;
+};
+
 // The words of the unit whose bits start at `offset` of `bits`.
 template <class S>
-TANDEM_FN UnitWords<S> words_at(const Block& bits, unsigned offset) {
+TANDEM_FN UnitWords<S> words_at(const Bits& bits, unsigned offset) {
   UnitWords<S> words;
   TANDEM_UNROLL
-  for (unsigned i = 0; i < unit_words<S>; ++i) words.word[i] = bits_at<word_bits<S>>(bits, offset + (i * word_bits<S>));
+  for (unsigned i = 0; i < unit_words<S>; ++i) {
+    const unsigned at = offset + (i * word_bits<S>);
+    words.word[i] = bits_at<word_bits<S>>(at < BLOCK_BITS ? bits.low : bits.high, at);
+  }
   return words;
 }
 

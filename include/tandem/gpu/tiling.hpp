@@ -17,12 +17,12 @@ inline constexpr unsigned WINDOW_ROWS = 4;
 // Sizes in elements, for the sampler `S`.
 template <class S, class Sink>
 struct Shape {
-  static constexpr unsigned size = sizeof(typename S::value_type);
+  static constexpr unsigned size = sizeof(typename Sink::Element);
   static constexpr unsigned row = ROW_BITS / S::width;
   static constexpr unsigned window = WINDOW_ROWS * row;
   static constexpr unsigned packet =
       Sink::takes_packets ? greatest(S::values, least(16 / size, BLOCK_BITS / S::width)) : S::values;
-  static constexpr unsigned passes = window / (WARP * packet);  // of the warp over a window
+  static constexpr unsigned passes = divide_up(window, WARP * packet);  // of the warp over a window
   static constexpr unsigned line = least(128 / size, row);
 };
 

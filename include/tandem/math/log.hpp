@@ -1,4 +1,4 @@
-// The logarithms L32, L64 and E32 of docs/streams.md, for `x` in (0, 1].
+// The logarithms L32, L64 and E32 of docs/streams.md, for any positive `x` that is not subnormal.
 //
 // With x = m 2^-n, m near 1 and s = (m - 1) / (m + 1):  ln x = 2 atanh(s) - n ln 2.  Factors that are powers of two
 // are folded into the constants, which changes no bit.
@@ -24,24 +24,64 @@ TANDEM_FN LogParts<R> split_exponent(R x) {
   return {from_bits<T>(to_bits(x) + n), to_real<T>(n)};
 }
 
-// `-Factor * ln x`, for a factor of 1 or 2. With 2 it is L32 or L64: within 2 ulp in float and 3 in double.
+// `Scale * (atanh(s) / s - 1) / s^2`, from `s^2`.
+template <int Scale, class R>
+TANDEM_FN R atanh_series(R square) {
+  constexpr LaneOf<R> c = Scale;
+  if constexpr (sizeof(c) == 4) {
+    return polynomial(square, c * 0.14275366F, c * 0.20000061F, c * 0.33333334F);
+  } else {
+    return polynomial(square, c * 0.08312363319426472, c * 0.09070001083303751, c * 0.11111433317907482,
+                      c * 0.14285712049336274, c * 0.2000000000566491, c * 0.33333333333331017);
+  }
+}
+
+// `sum + Factor * n * ln 2`, for the `n` of `LogParts`.
+template <int Factor, class R>
+TANDEM_FN R add_octaves(R n, R sum) {
+  if constexpr (sizeof(LaneOf<R>) == 4) {
+    constexpr float per_n = Factor * 0x1p-24F;
+    return fma(n, per_n * 2.857213530660374e-06F, fma(n, per_n * 1.38629150390625F, sum));
+  } else {
+    constexpr double per_n = Factor * 0x1p-53;
+    return fma(n, per_n * 3.816429394731813e-10, fma(n, per_n * 1.3862943607382476, sum));
+  }
+}
+
+// `-Factor * ln x`, for a factor of 1 or 2. With 2 it is L32 or L64: within 3 ulp in float and 10 in double.
 template <int Factor, class R>
 TANDEM_FN R minus_log(R x) {
   using T = LaneOf<R>;
   const LogParts<R> parts = split_exponent(x);
   const R s = tame_quotient(parts.m - T(1), parts.m + T(1));
-  constexpr T c = -2 * Factor;
-  if constexpr (sizeof(T) == 4) {
-    constexpr float per_n = Factor * 0x1p-24F;
-    const R series = s * polynomial(s * s, c * 0.14275366F, c * 0.20000061F, c * 0.33333334F, c);
-    return fma(parts.n, per_n * 2.857213530660374e-06F, fma(parts.n, per_n * 1.38629150390625F, series));
-  } else {
-    constexpr double per_n = Factor * 0x1p-53;
-    const R series = s * polynomial(s * s, c * 0.08312363319426472, c * 0.09070001083303751, c * 0.11111433317907482,
-                                    c * 0.14285712049336274, c * 0.2000000000566491, c * 0.33333333333331017, c);
-    return fma(parts.n, per_n * 3.816429394731813e-10, fma(parts.n, per_n * 1.3862943607382476, series));
-  }
+  const R square = s * s;
+  return add_octaves<Factor>(parts.n, s * fma(square, atanh_series<-2 * Factor>(square), T(-2 * Factor)));
 }
+
+// The logarithm of `x = 1 + y`, given both, so that it keeps its precision near 0 and near 1.
+template <class R>
+class LogOnePlus {
+  using T = LaneOf<R>;
+
+ public:
+  TANDEM_FN LogOnePlus(R x, R y) : y_(y) {
+    const LogParts<R> parts = split_exponent(x);
+    n_ = parts.n;
+    f_ = select(to_bits(parts.m) == to_bits(x), y, parts.m - T(1));
+    const R s = f_ * reciprocal(f_ + T(2));
+    const R square = s * s;
+    tail_ = s * fma(square, atanh_series<2>(square), -f_);  // ln(1 + f) - f
+  }
+
+  // `ln x`, within 2 ulp in float and 10 in double.
+  TANDEM_FN R whole() const { return add_octaves<-1>(n_, f_ + tail_); }
+
+  // `ln x - y`, within 12 ulp in float and 64 in double.
+  TANDEM_FN R excess() const { return add_octaves<-1>(n_, f_ - y_) + tail_; }
+
+ private:
+  R y_, n_, f_, tail_;
+};
 
 // E32: `-ln x` in float within 0.58 ulp. It carries the rounding errors of the quotient and of the leading sum.
 template <class R>

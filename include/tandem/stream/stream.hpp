@@ -35,7 +35,15 @@ struct Direct {
   }
 };
 
-template <class EngineType, class Source = Direct>
+// The same, for a stream that is seldom read.
+struct Seldom {
+  template <class Engine>
+  static TANDEM_COLD_FN Block fetch(Engine engine, uint64_t position, bool /*in_order*/) {
+    return block_at(engine, position);
+  }
+};
+
+template <class EngineType, class Source = Seldom>
 class Stream {
  public:
   using Engine = EngineType;
@@ -54,6 +62,13 @@ class Stream {
     const uint64_t at = align<Width>(position_);
     position_ = at + Width;
     return bits_at<Width>(block_holding(at), static_cast<uint32_t>(at));
+  }
+
+ // One draw of 128 bits.
+  TANDEM_FN Block next_block() {
+    const uint64_t at = align<BLOCK_BITS>(position_);
+    position_ = at + BLOCK_BITS;
+    return block_holding(at);
   }
 
  protected:
@@ -88,6 +103,11 @@ struct Access {
   template <class S>
   static TANDEM_FN void move_to(S& stream, uint64_t position) {
     stream.move_to(position);
+  }
+
+  template <class G>
+  static TANDEM_FN G make(const typename G::Engine& engine, uint64_t position) {
+    return G(engine, position);
   }
 
   template <class S>

@@ -16,7 +16,7 @@ sycl::event fill_buffer(const sycl::queue& queue, sycl::buffer<T, Rank, Allocato
     using Sink = BufferSink<typename std::decay_t<decltype(sampler)>::value_type, Accessor>;
     return consume(queue, rng, sampler, n, [&](const auto& plan) {
       if (n == 0) return Backend<sycl::queue>::nothing(queue, {});
-      return Backend<sycl::queue>::run(queue, plan, Range{0, n}, Sink{Accessor(buffer, sycl::no_init)}, {});
+      return Backend<sycl::queue>::run(queue, plan, Region::whole(n), Sink{Accessor(buffer, sycl::no_init)}, {});
     });
   });
 }
@@ -52,7 +52,7 @@ sycl::event fill_below(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator
 
 template <class T, int Rank, class Allocator, class G>
 sycl::event fill_normal(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer, G& rng) {
-  return fill(queue, buffer, rng, StandardNormal<detail::NativeOf<T>>{});
+  return fill(queue, buffer, rng, detail::StandardNormalFor<detail::NativeOf<T>>{});
 }
 
 template <class T, int Rank, class Allocator, class G>

@@ -5,7 +5,7 @@
 #include <sycl/sycl.hpp>
 #include <vector>
 
-#include "tandem/cpu/filler.hpp"
+#include "tandem/cpu/tasks.hpp"
 #include "tandem/distribution/catalogue.hpp"
 #include "tandem/fill/backend.hpp"
 #include "tandem/gpu/fill_kernel.hpp"
@@ -56,14 +56,14 @@ struct PackKernels : cpu::InlineKernels<cpu::Packs> {
   template <class S>
   static size_t map_units(const S& sampler, const unsigned char* bits, size_t offset, size_t units, unsigned char* out,
                           uint16_t* misses) {
-    using Simd = std::conditional_t<is_catalogued<S>, cpu::Packs, cpu::OneLane>;
+    using Simd = std::conditional_t<takes_vectors<S>, cpu::Packs, cpu::OneLane>;
     return cpu::map_units<Simd>(sampler, bits, offset, units, out, misses);
   }
 };
 #endif
 
 // The CPU's shape: each work item does a task alone, with vectors of its own.
-template <class PlanType, class Region, class Sink>
+template <class PlanType, class Sink>
 struct SyclLoneKernel {
   PlanType plan;
   Region region;
@@ -72,9 +72,7 @@ struct SyclLoneKernel {
 
   [[sycl::reqd_work_group_size(1)]] void operator()([[maybe_unused]] sycl::nd_item<1> item) const {
 #if defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX)  // NVIDIA's GPUs all take the other shape
-    tasks.for_parts(region, item.get_group_linear_id(), [&](const Run& run, uint64_t first, uint64_t count) {
-      cpu::fill_part(PackKernels{}, plan, sink, run, first, count);
-    });
+    cpu::fill_share(PackKernels{}, plan, region, sink, tasks.share(item.get_group_linear_id()));
 #endif
   }
 };
@@ -99,7 +97,7 @@ struct BufferSink {
   Accessor accessor;
 
   Store<T> for_run(const Run& run) const {
-    return {reinterpret_cast<T*>(accessor.template get_multi_ptr<sycl::access::decorated::no>().get()) + run.offset};
+    return {reinterpret_cast<T*>(accessor.template get_multi_ptr<sycl::access::decorated::no>().get()) + run.offset, 1};
   }
 };
 
@@ -111,26 +109,45 @@ void require_buffers(sycl::handler& handler, const BufferSink<T, Accessor>& sink
   handler.require(sink.accessor);
 }
 
-// A queue whose fills take the GPU's shape on any device, so that a machine without a GPU can test it.
-struct InTeams {
+// With `in_teams`, fills take the GPU's shape on a CPU device too, so that a machine without a GPU can test it.
+struct ShapedQueue {
   sycl::queue queue;
+  bool in_teams = false;
 };
 
+// Freeing it waits for the queue.
+inline std::shared_ptr<void> sycl_allocate(sycl::queue queue, size_t bytes) {
+  void* memory = sycl::malloc_device(bytes, queue);
+  if (memory == nullptr) throw std::bad_alloc();
+  return {memory, [queue](void* pointer) mutable {
+            queue.wait();
+            sycl::free(pointer, queue);
+          }};
+}
+
 template <class Where>
-struct Backend<Where, std::enable_if_t<std::is_base_of_v<sycl::queue, Where> || std::is_same_v<Where, InTeams>>> {
+struct Backend<Where, std::enable_if_t<std::is_base_of_v<sycl::queue, Where> || std::is_same_v<Where, ShapedQueue>>> {
   using Wait = std::vector<sycl::event>;
   using Done = sycl::event;
 
+  static constexpr bool short_runs_alone = true;
+
   static void check(const Where& /*where*/) {}
+
+  static std::shared_ptr<const void> upload(const Where& where, const void* data, size_t bytes) {
+    const std::shared_ptr<void> memory = sycl_allocate(shaped(where).queue, bytes);
+    shaped(where).queue.memcpy(memory.get(), data, bytes).wait_and_throw();
+    return memory;
+  }
 
   static sycl::event nothing(const Where& where, const Wait& wait) {
     return submit(where, wait, [](sycl::handler& handler) { handler.single_task(SyclEmptyKernel{}); });
   }
 
-  template <class PlanType, class Region, class Sink>
+  template <class PlanType, class Sink>
   static sycl::event run(const Where& where, const PlanType& plan, const Region& region, const Sink& sink, const Wait& wait) {
-    using Kernel = gpu::FillKernel<PlanType, Region, Sink>;
-    const bool in_teams = takes_teams(queue_of(where).get_device(), sizeof(typename Kernel::Memory));
+    using Kernel = gpu::FillKernel<PlanType, Sink>;
+    const bool in_teams = takes_teams(shaped(where), sizeof(typename Kernel::Memory));
     return submit(where, wait, [&](sycl::handler& handler) {
       require_buffers(handler, sink);
       if (in_teams) {
@@ -139,7 +156,7 @@ struct Backend<Where, std::enable_if_t<std::is_base_of_v<sycl::queue, Where> || 
                              SyclTeamKernel<Kernel>{kernel, {1, handler}});
       } else {
         const cpu::Tasks tasks(plan, region, LONE_TASK_ROWS);
-        handler.parallel_for(sycl::nd_range<1>(tasks.count(), 1), SyclLoneKernel<PlanType, Region, Sink>{plan, region, sink, tasks});
+        handler.parallel_for(sycl::nd_range<1>(tasks.count(), 1), SyclLoneKernel<PlanType, Sink>{plan, region, sink, tasks});
       }
     });
   }
@@ -153,19 +170,14 @@ struct Backend<Where, std::enable_if_t<std::is_base_of_v<sycl::queue, Where> || 
     });
   }
 
-  static sycl::queue queue_of(const Where& where) {
-    if constexpr (std::is_same_v<Where, InTeams>) {
-      return where.queue;
-    } else {
-      return where;
-    }
-  }
-
  private:
   static constexpr uint64_t LONE_TASK_ROWS = 1024;
 
-  static bool takes_teams(const sycl::device& device, size_t local_bytes) {
-    if (device.is_cpu()) return std::is_same_v<Where, InTeams>;
+  static ShapedQueue shaped(const Where& where) { return ShapedQueue{where}; }
+
+  static bool takes_teams(const ShapedQueue& where, size_t local_bytes) {
+    const sycl::device device = where.queue.get_device();
+    if (device.is_cpu()) return where.in_teams;
     const std::vector<size_t> sizes = device.get_info<sycl::info::device::sub_group_sizes>();
     return std::find(sizes.begin(), sizes.end(), gpu::WARP) != sizes.end() &&
            device.get_info<sycl::info::device::local_mem_size>() >= local_bytes;
@@ -173,7 +185,7 @@ struct Backend<Where, std::enable_if_t<std::is_base_of_v<sycl::queue, Where> || 
 
   template <class Command>
   static sycl::event submit(const Where& where, const Wait& wait, const Command& command) {
-    return queue_of(where).submit([&](sycl::handler& handler) {
+    return shaped(where).queue.submit([&](sycl::handler& handler) {
       handler.depends_on(wait);
       command(handler);
     });

@@ -1,0 +1,5 @@
+find_package(CLI11 2.1 REQUIRED)
+add_executable(tandem main.cpp check.cpp generate.cpp output.cpp)
+target_link_libraries(tandem PRIVATE tandem_known_answers CLI11::CLI11)
+target_compile_definitions(tandem PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")
+install(TARGETS tandem)

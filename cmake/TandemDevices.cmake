@@ -1,0 +1,31 @@
+# Defines tandem::cuda and tandem::sycl where their compilers are present. Both are headers alone, so the build and an
+# installed package both decide this in the project that uses them.
+
+if(NOT TARGET tandem::cuda AND (NOT DEFINED TANDEM_CUDA OR TANDEM_CUDA))
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    add_library(tandem::cuda INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(tandem::cuda INTERFACE tandem::core)
+    target_compile_features(tandem::cuda INTERFACE cuda_std_17)
+    target_compile_options(tandem::cuda INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
+  else()
+    message(STATUS "tandem::cuda is left out: no CUDA compiler was found")
+  endif()
+endif()
+
+if(NOT TARGET tandem::sycl AND (NOT DEFINED TANDEM_SYCL OR TANDEM_SYCL))
+  include(CheckIncludeFileCXX)
+  check_include_file_cxx(sycl/version.hpp TANDEM_HAS_SYCL -fsycl)
+  if(TANDEM_HAS_SYCL)
+    add_library(tandem::sycl INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(tandem::sycl INTERFACE tandem::core)
+    target_compile_options(tandem::sycl INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fsycl>)
+    # The runtime lies beside the compiler, where the loader does not look.
+    get_filename_component(tandem_compiler_directory ${CMAKE_CXX_COMPILER} DIRECTORY)
+    get_filename_component(tandem_sycl_runtime ${tandem_compiler_directory}/../lib ABSOLUTE)
+    target_link_options(tandem::sycl INTERFACE -fsycl LINKER:-rpath,${tandem_sycl_runtime})
+  else()
+    message(STATUS "tandem::sycl is left out: the C++ compiler has no SYCL (icpx has)")
+  endif()
+endif()

@@ -1,0 +1,47 @@
+// Random orders on the host: in vectors, and in place.
+#pragma once
+
+#include <iterator>
+#include <vector>
+
+#include "tandem/cpu/backend.hpp"
+#include "tandem/fill/permutation.hpp"
+
+namespace tandem {
+namespace detail {
+
+template <class Put>
+void run_order(const Cpu& where, const Permutation& order, uint64_t k, const Put& put, NoWait wait) {
+  if (order.size() <= Permutation::LISTED || order.size() > uint64_t{1} << 31) {
+    return Backend<Cpu>::each(where, k, [&](uint64_t place) { put(place, order[place]); }, wait);
+  }
+  const cpu::Kernels& kernels = cpu::kernels_for(where.instructions);
+  Backend<Cpu>::in_pieces(where, k, [&](uint64_t first, uint64_t end) {
+    constexpr uint32_t batch = 512;
+    alignas(64) uint32_t places[batch];
+    alignas(64) uint32_t indices[batch];
+    uint16_t misses[batch];
+    for (; first < end; first += batch) {
+      const size_t count = least<uint64_t>(batch, end - first);
+      for (uint32_t i = 0; i < batch; ++i) places[i] = static_cast<uint32_t>(first) + i;
+      const size_t missed = kernels.map_units(order.network(), reinterpret_cast<unsigned char*>(places), 0, count,
+                                              reinterpret_cast<unsigned char*>(indices), misses);
+      for (size_t i = 0; i < missed; ++i) indices[misses[i]] = static_cast<uint32_t>(order.network().walk(indices[misses[i]]));
+      for (size_t i = 0; i < count; ++i) put(first + i, indices[i]);
+    }
+  });
+}
+
+}  // namespace detail
+
+// Leaves in `data` what `fill_shuffled` would write. It moves the elements through a temporary array.
+template <class T, class G>
+void shuffle(const Cpu& where, T* data, uint64_t n, G& rng) {
+  detail::consume_order(where, n, rng, [&](const Permutation& order) {
+    detail::check_pointer(data, n);
+    std::vector<T> before(std::make_move_iterator(data), std::make_move_iterator(data + n));
+    detail::run_order(where, order, n, [&](uint64_t place, uint64_t index) { data[place] = std::move(before[index]); }, {});
+  });
+}
+
+}  // namespace tandem

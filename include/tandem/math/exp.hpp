@@ -1,0 +1,81 @@
+// The exponential function, as in "Elementary functions" of docs/streams.md.
+//
+// With k the integer nearest x / ln 2 and r = x - k ln 2:  e^x = 2^k e^r.  Taylor's series covers |r| <= 0.35, to
+// degree 7 in float and 13 in double. The result is within 1 ulp.
+#pragma once
+
+#include "tandem/math/polynomial.hpp"
+
+namespace tandem::detail {
+
+template <class R>
+class Exp {
+  using T = LaneOf<R>;
+  using F = Format<T>;
+  using U = Like<BitsOf<T>, R>;
+
+ public:
+  // Arguments past this give 0 or infinity with any factor.
+  static constexpr T REACH = sizeof(T) == 4 ? 256 : 2048;
+
+  // `|x| <= REACH`.
+  TANDEM_FN explicit Exp(R x) : rounded_(fma(x, T(1.4426950408889634), ROUNDER<T>)) {
+    const R k = rounded_ - T{ROUNDER<T>};
+    if constexpr (sizeof(T) == 4) {
+      const R r = fma(k, -1.428606765330187e-06F, fma(k, -0.693145751953125F, x));
+      fraction_ = polynomial(r, inverse_factorial<7>, inverse_factorial<6>, inverse_factorial<5>, inverse_factorial<4>,
+                             inverse_factorial<3>, 0.5F, 1.0F, 1.0F);
+    } else {
+      const R r = fma(k, -1.9082146973659064e-10, fma(k, -0.6931471803691238, x));
+      fraction_ = polynomial(r, inverse_factorial<13>, inverse_factorial<12>, inverse_factorial<11>, inverse_factorial<10>,
+                             inverse_factorial<9>, inverse_factorial<8>, inverse_factorial<7>, inverse_factorial<6>,
+                             inverse_factorial<5>, inverse_factorial<4>, inverse_factorial<3>, 0.5, 1.0, 1.0);
+    }
+  }
+
+  // `e^x`, where that neither overflows nor is subnormal.
+  TANDEM_FN R ordinary() const { return from_bits<T>(to_bits(fraction_) + shl<F::fraction>(to_bits(rounded_))); }
+
+  // `factor * 2^octaves * e^x`, for a positive factor of moderate size and a whole number of octaves.
+  TANDEM_FN R times(R factor, T octaves = 0) const { return scale(fraction_ * factor, rounded_ + octaves); }
+
+  TANDEM_FN R value() const { return scale(fraction_, rounded_); }
+
+ private:
+  template <int N>
+  static constexpr double factorial() {
+    double product = 1;
+    for (int i = 2; i <= N; ++i) product *= i;
+    return product;
+  }
+
+  template <int N>
+  static constexpr T inverse_factorial = static_cast<T>(1 / factorial<N>());
+
+  // Subnormal results are put together in integers, so flushing cannot change them.
+  static TANDEM_FN R scale(R x, R rounded) {
+    constexpr BitsOf<T> lift = 8192;  // keeps exponents positive
+    constexpr BitsOf<T> highest = 2 * F::bias;
+    const U bits = to_bits(x) + shl<F::fraction>(to_bits(rounded));
+    const U exponent = shr<F::fraction>(to_bits(x)) + (to_bits(rounded) - to_bits(R(ROUNDER<T>)));
+    const auto is_ordinary = exponent - U(1) < U(highest);
+    if (!TANDEM_RARELY(any(!is_ordinary))) return from_bits<T>(bits);
+
+    const U lifted = exponent + U(lift);
+    const auto in_sight = !is_ordinary && U(lift - F::fraction - 2) < lifted && lifted < U(lift + 1);
+    const R spacings = from_bits<T>(select(in_sight, bits + U(BitsOf<T>{F::bias + F::fraction - 1} << F::fraction), U(0)));
+    const R one_apart = static_cast<T>(BitsOf<T>{1} << F::fraction);
+    const U subnormal = to_bits(spacings + one_apart) - to_bits(one_apart);
+    return from_bits<T>(select(is_ordinary, bits, select(U(lift) < lifted, U(F::infinity), subnormal)));
+  }
+
+  R rounded_;  // k + ROUNDER
+  R fraction_;
+};
+
+template <class R>
+TANDEM_FN R exponential_of(R x) {
+  return Exp<R>(at_most(at_least(x, -Exp<R>::REACH), Exp<R>::REACH)).value();
+}
+
+}  // namespace tandem::detail

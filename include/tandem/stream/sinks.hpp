@@ -1,0 +1,104 @@
+// Where a fill's values go.
+//
+// A sink has the traits of `Store`, `for_run`, `from`, `dense` and `put`. With `takes_packets` it also has `address`,
+// whose alignment decides where packets start, and `put_packet`, which is called only if it is `dense`.
+#pragma once
+
+#include <utility>
+
+#include "tandem/base/packet.hpp"
+#include "tandem/stream/region.hpp"
+
+namespace tandem::detail {
+
+// Into an array.
+template <class T>
+struct Store {
+  using Element = T;
+  static constexpr bool takes_packets = true;
+  static constexpr bool rewritable = true;  // an element may be put twice, and the second counts
+
+  T* out;
+  int64_t stride;
+
+  TANDEM_FN Store for_run(const Run& run) const { return {out + run.offset, stride}; }
+  TANDEM_FN Store from(int64_t i) const { return {out + (i * stride), stride}; }
+  TANDEM_FN bool dense() const { return stride == 1; }
+  TANDEM_FN uintptr_t address() const { return reinterpret_cast<uintptr_t>(out); }
+
+  TANDEM_FN void put(int64_t i, T value) const {
+#ifdef TANDEM_ON_DEVICE
+    out[i * stride] = value;
+#else
+    copy_bytes(out + (i * stride), &value, sizeof(T));  // the caller's type may be another of the same layout
+#endif
+  }
+
+  template <unsigned Count>
+  TANDEM_FN void put_packet(int64_t i, const T (&values)[Count]) const {
+    store_packet(out + i, values);
+  }
+};
+
+// To `function(index, value)`.
+template <class T, class Function>
+struct Call {
+  using Element = T;
+  static constexpr bool takes_packets = false;
+  static constexpr bool rewritable = false;
+
+  Function function;
+  uint64_t first;
+
+  TANDEM_FN Call for_run(const Run& run) const { return {function, run.index}; }
+  TANDEM_FN Call from(int64_t i) const { return {function, first + static_cast<uint64_t>(i)}; }
+  static TANDEM_FN bool dense() { return true; }
+
+  TANDEM_ANY_CALLER
+  template <class Value>
+  TANDEM_FN void put(int64_t i, Value value) const {
+    function(first + static_cast<uint64_t>(i), static_cast<T>(value));
+  }
+};
+
+// To `out[i] = function(in[i], value)`, with the value as a `V`.
+template <class T, class V, class Function>
+struct Combine {
+  using Element = T;
+  static constexpr bool takes_packets = sizeof(T) <= 8 && alignof(T) == sizeof(T) && std::is_trivially_copyable_v<T>;
+  static constexpr bool rewritable = false;
+
+  const T* in;
+  T* out;
+  Function function;
+
+  TANDEM_FN Combine for_run(const Run& run) const { return from(run.offset); }
+  TANDEM_FN Combine from(int64_t i) const { return {in + i, out + i, function}; }
+  TANDEM_FN bool dense() const { return (reinterpret_cast<uintptr_t>(in) - address()) % 16 == 0; }
+  TANDEM_FN uintptr_t address() const { return reinterpret_cast<uintptr_t>(out); }
+
+  TANDEM_ANY_CALLER
+  template <class Value>
+  TANDEM_FN void put(int64_t i, Value value) const {
+    out[i] = function(in[i], static_cast<V>(value));
+  }
+
+  TANDEM_ANY_CALLER
+  template <class Value, unsigned Count>
+  TANDEM_FN void put_packet(int64_t i, const Value (&values)[Count]) const {
+    Packet<T, Count> packet = *reinterpret_cast<const Packet<T, Count>*>(in + i);
+    TANDEM_UNROLL
+    for (unsigned k = 0; k < Count; ++k) packet.item[k] = function(packet.item[k], static_cast<V>(values[k]));
+    store_packet(out + i, packet.item);
+  }
+};
+
+template <class Sink>
+using SinkForRun = decltype(std::declval<const Sink&>().for_run(Run{}));
+
+template <class T>
+inline constexpr bool is_store = false;
+template <class T>
+inline constexpr bool is_store<Store<T>> = true;
+
+}  // namespace tandem::detail

@@ -1,0 +1,16 @@
+"""Random numbers with the same bits on every CPU and CUDA device, and the same as the C++ library's."""
+
+from pathlib import Path
+
+from ._bit_generator import BitGenerator
+from ._distributions import Part
+from ._generator import Generator
+from ._native import built_with_cuda, torch_tmax
+from ._torch_replay import TorchReplay
+
+__all__ = ["BitGenerator", "Generator", "Part", "TorchReplay", "built_with_cuda", "get_include", "torch_tmax"]
+
+
+def get_include() -> str:
+    """Return the directory of the C++ headers, for a compiler's `-I`."""
+    return str(Path(__file__).parent / "include")

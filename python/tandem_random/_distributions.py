@@ -1,0 +1,213 @@
+"""The distributions, under NumPy's names."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from . import _arrays, _native
+from ._arrays import Shape, Size
+
+_NUMBERS = frozenset((int, float))
+_USUAL = {"uniform_int": np.int64, "poisson": np.int64, "binomial": np.int64, "bernoulli": np.bool_}
+
+
+class Distributions:
+    """Each method takes `size`, `dtype` and `out`, and its parameters may be arrays, which are broadcast.
+
+    `out` is an array of NumPy, PyTorch or CuPy, on the CPU or a CUDA device, with any strides. Values follow its C order,
+    and `dtype` defaults to its own.
+    """
+
+    _stream: _native.Stream
+    _block: tuple[Shape, ...] | None = None  # the whole array's shape, and a part's starts, counts and steps
+    _shape: Shape | None = None  # of a part
+
+    def random(self, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Floats on [0, 1)."""
+        if dtype is not None or out is not None:
+            _require_floats(_arrays.shape_and_type(out)[1] if dtype is None else _arrays.dtype_name(dtype))
+        return self._draw("standard", size, np.float64 if dtype is None and out is None else dtype, out)
+
+    def standard_normal(self, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Normals with mean 0 and standard deviation 1."""
+        return self._draw("standard_normal", size, dtype, out)
+
+    def standard_exponential(self, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Exponentials with mean 1."""
+        return self._draw("standard_exponential", size, dtype, out)
+
+    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Floats on [low, high)."""
+        return self._draw("uniform", size, dtype, out, low, high)
+
+    def open_uniform(self, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Floats on (0, 1) that keep their precision down to 2^-62."""
+        return self._draw("open_uniform", size, dtype, out)
+
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Normals with mean `loc` and standard deviation `scale`."""
+        return self._draw("normal", size, dtype, out, loc, scale)
+
+    def exponential(self, scale: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Exponentials with mean `scale`."""
+        return self._draw("exponential_mean", size, dtype, out, scale)
+
+    def lognormal(self, mean: Any = 0.0, sigma: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Exponentials of normals."""
+        return self._draw("log_normal", size, dtype, out, mean, sigma)
+
+    def truncated_normal(self, loc: Any, scale: Any, low: Any, high: Any, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Normals, given that they lie in [low, high]. The bounds are values, not multiples of `scale`."""
+        return self._draw("truncated_normal", size, dtype, out, loc, scale, low, high)
+
+    def gumbel(self, loc: Any = 0.0, scale: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Gumbel draws, with the long tail on the right."""
+        return self._draw("gumbel", size, dtype, out, loc, scale)
+
+    def standard_gamma(self, shape: Any, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Gammas with scale 1."""
+        return self._draw("gamma", size, dtype, out, shape)
+
+    def gamma(self, shape: Any, scale: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Gammas with mean `shape * scale`."""
+        return self._draw("gamma", size, dtype, out, shape, scale)
+
+    def log_gamma(self, shape: Any, scale: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Logarithms of gammas, which tiny shapes do not underflow."""
+        return self._draw("log_gamma", size, dtype, out, shape, scale)
+
+    def beta(self, a: Any, b: Any, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Betas on [0, 1]."""
+        return self._draw("beta", size, dtype, out, a, b)
+
+    def bernoulli(self, p: Any = 0.5, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """True with probability `p`."""
+        return self._draw("bernoulli", size, dtype, out, p)
+
+    def poisson(self, lam: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Poisson counts with mean `lam`."""
+        return self._draw("poisson", size, dtype, out, lam)
+
+    def binomial(self, n: Any, p: Any, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+        """Successes in `n` trials."""
+        return self._draw("binomial", size, dtype, out, n, p)
+
+    def integers(
+        self, low: Any, high: Any = None, size: Size = None, dtype: Any = None, endpoint: bool = False, out: Any = None
+    ) -> Any:
+        """Integers on [low, high), or on [0, low) without `high`. With `endpoint` the upper bound is included."""
+        if high is None:
+            low, high = 0, low
+        if not endpoint:
+            if type(low) is not int or type(high) is not int:
+                low, high = _whole(low), _whole(high)
+            empty = low >= high
+            if empty is not False and np.any(empty):
+                raise ValueError("low must be below high")
+            high = high - 1
+        if dtype is not None and out is None and _arrays.dtype_name(dtype) == "bool":
+            if np.any(np.less(low, 0)) or np.any(np.greater(high, 1)):
+                raise ValueError("low and high are out of range for bool")
+            return self._draw("uniform_int", size, np.uint8, None, low, high) != 0
+        return self._draw("uniform_int", size, dtype, out, low, high)
+
+    def _draw(self, name: str, size: Size, dtype: Any, out: Any, *parameters: Any) -> Any:
+        if self._block is None:
+            if out is None:
+                result = self._stream.draw(name, dtype, size, *parameters)
+                if result is not None:
+                    return result
+            elif size is None and dtype is None and _NUMBERS.issuperset(map(type, parameters)):
+                self._stream.fill(name, out, None, parameters)
+                return out
+        return self._draw_any(name, size, dtype, out, [_number_or_array(each) for each in parameters])
+
+    def _draw_any(self, name: str, size: Size, dtype: Any, out: Any, parameters: list[Any]) -> Any:
+        shape = None if size is None else _arrays.shape_of(size)
+        if self._block is not None:
+            if shape not in (None, self._shape):
+                raise ValueError(f"this part has the shape {self._shape}, not {shape}")
+            shape = self._shape
+        shapes = [tuple(each.shape) for each in parameters if type(each) not in _NUMBERS]
+        if shape is None and out is None and shapes:
+            shape = np.broadcast_shapes(*shapes)
+        array = _arrays.output(shape, dtype, out, _USUAL.get(name, np.float64))
+        if shapes:
+            own_shape, own_type = _arrays.shape_and_type(array)
+            if name == "bernoulli" and own_type == "bool" and _arrays.on_device(parameters[0]):
+                raise TypeError("with p on a device, out must hold uint8, so that a bad p can show as 255")
+            whole = own_shape if self._block is None else self._block[0]
+            parameters = [_column(each, _entry_type(name, i, each, own_type), whole) for i, each in enumerate(parameters)]
+        self._stream.fill(name, array, self._block, tuple(parameters))
+        return array.item() if out is None and shape is None else array
+
+
+class Part(Distributions):
+    """A block of a larger array. Each draw gives that block of the whole draw, and moves the generator past the whole.
+
+    Arrays of parameters are broadcast to the whole array's shape.
+    """
+
+    def __init__(self, stream: _native.Stream, shape: Size, index: Any) -> None:
+        whole = _arrays.shape_of(shape)
+        items = list(index) if isinstance(index, tuple) else [index]
+        at = items.index(...) if ... in items else len(items)
+        named = len(items) - items.count(...)
+        if named > len(whole) or items.count(...) > 1:
+            raise IndexError(f"{index} does not index an array of shape {whole}")
+        items[at : at + 1] = [slice(None)] * (len(whole) - named)
+        picked = [range(extent)[item] for extent, item in zip(whole, items, strict=True)]
+        ranges = [each if isinstance(each, range) else range(each, each + 1) for each in picked]
+        self._stream = stream
+        self._shape = tuple(len(each) for each in picked if isinstance(each, range))
+        self._block = (
+            whole,
+            tuple(each.start if each else 0 for each in ranges),
+            tuple(len(each) for each in ranges),
+            tuple(each.step for each in ranges),
+        )
+
+
+def _require_floats(name: str) -> None:
+    if "float" not in name:
+        raise TypeError(f"random gives floats, not {name}")
+
+
+def _whole(value: Any) -> Any:
+    array = np.asarray(value)
+    if array.ndim != 0:
+        return array
+    return int(value) if array.dtype.kind == "f" and float(value).is_integer() else operator.index(value)
+
+
+def _number_or_array(value: Any) -> Any:
+    if type(value) in _NUMBERS or _arrays.on_device(value):
+        return value
+    array = np.asarray(value)
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"a parameter must be a real number or an array of them, not {array.dtype}")
+    return array.item() + 0 if array.ndim == 0 else array
+
+
+def _entry_type(name: str, place: int, parameter: Any, output_type: str) -> Any:
+    """The type in which the native module reads an array of parameters."""
+    if name in ("normal", "gamma"):
+        return output_type if output_type in ("float32", "float64") else np.float64
+    if not isinstance(parameter, np.ndarray):
+        return None
+    if name == "uniform_int" and parameter.dtype.kind != "f":
+        return np.uint64 if parameter.dtype.kind == "u" else np.int64
+    if name == "binomial" and place == 0:
+        if np.any(parameter < 0) or np.any(parameter != np.floor(parameter)):
+            raise ValueError("n must be whole and not negative")
+        return np.int64
+    return np.float64
+
+
+def _column(parameter: Any, dtype: Any, shape: Shape) -> Any:
+    if isinstance(parameter, np.ndarray):
+        return np.ascontiguousarray(np.broadcast_to(parameter, shape), dtype)
+    if type(parameter) not in _NUMBERS and tuple(parameter.shape) != shape:
+        raise ValueError(f"an array of parameters on a device must have the shape {shape}; it is not broadcast")
+    return parameter

@@ -1,0 +1,44 @@
+# Only Highway's headers are used, so users of tandem::cpu need nothing of it.
+set(TANDEM_HIGHWAY_REPOSITORY https://github.com/google/highway.git CACHE STRING "Where to fetch Highway if it is not installed")
+set(fetched ${CMAKE_CURRENT_BINARY_DIR}/highway)
+find_path(TANDEM_HIGHWAY_INCLUDE_DIR hwy/highway.h PATHS ${fetched})
+if(NOT TANDEM_HIGHWAY_INCLUDE_DIR)
+  # FetchContent would end the whole configuration on a machine without a network, whose other back ends work.
+  execute_process(COMMAND git clone --quiet --depth 1 --branch 1.2.0 ${TANDEM_HIGHWAY_REPOSITORY} ${fetched}
+                  RESULT_VARIABLE failed TIMEOUT 120 OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    message(STATUS "tandem::cpu is left out: Google Highway (libhwy-dev) is not installed, and could not be fetched")
+    return()
+  endif()
+  set(TANDEM_HIGHWAY_INCLUDE_DIR ${fetched} CACHE PATH "" FORCE)
+endif()
+
+find_package(Threads REQUIRED)
+add_library(tandem_cpu STATIC baseline.cpp dispatch.cpp threads.cpp)
+add_library(tandem::cpu ALIAS tandem_cpu)
+target_link_libraries(tandem_cpu PUBLIC tandem::core Threads::Threads)
+set_target_properties(tandem_cpu PROPERTIES EXPORT_NAME cpu POSITION_INDEPENDENT_CODE ON)
+
+# Whatever the user's own flags. These reach only our files.
+set(strict -O2 $<IF:$<CXX_COMPILER_ID:IntelLLVM>,-fp-model=precise,-fno-fast-math> -ffp-contract=off)
+target_compile_options(tandem_cpu PRIVATE ${strict})
+
+function(tandem_add_kernels name vector_bytes sweep_chunks)
+  add_library(tandem_${name} OBJECT vector.cpp)
+  target_link_libraries(tandem_${name} PRIVATE tandem::core)
+  target_include_directories(tandem_${name} SYSTEM PRIVATE ${TANDEM_HIGHWAY_INCLUDE_DIR})
+  target_compile_options(tandem_${name} PRIVATE ${strict} -fno-lto ${ARGN})
+  target_compile_definitions(tandem_${name} PRIVATE TANDEM_KERNELS=${name}_kernels TANDEM_VECTOR_BYTES=${vector_bytes}
+                                                    TANDEM_SWEEP_CHUNKS=${sweep_chunks} NDEBUG)
+  set_target_properties(tandem_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_sources(tandem_cpu PRIVATE $<TARGET_OBJECTS:tandem_${name}>)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  tandem_add_kernels(avx2 32 8 -march=haswell -maes -mtune=generic)
+  tandem_add_kernels(avx512 64 16 -march=skylake-avx512 -mtune=generic)
+  target_compile_definitions(tandem_cpu PRIVATE TANDEM_X86_KERNELS)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  tandem_add_kernels(neon 16 8 -march=armv8-a+crypto)
+  target_compile_definitions(tandem_cpu PRIVATE TANDEM_ARM_KERNELS)
+endif()

@@ -1,0 +1,148 @@
+#include "tandem/cpu.hpp"
+
+#include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "support/devices.hpp"
+
+#define TANDEM_TARGET on_cpu
+
+namespace tandem::test::on_cpu {
+
+struct Target {
+  using Half = half;
+  static bool present() { return true; }
+  static Cpu where() { return {}; }
+  static Device& device() { return host(); }
+};
+
+}  // namespace tandem::test::on_cpu
+
+#include "back_ends/public_calls.hpp"
+
+namespace tandem::test::on_cpu {
+namespace {
+
+class Instructions : public testing::TestWithParam<InstructionSet> {
+ protected:
+  void SetUp() override {
+    if (is_supported(GetParam())) return;
+    Rng rng;
+    float one = 0;
+    EXPECT_REFUSED(tandem::name_of(GetParam()), fill(Cpu{1, GetParam()}, &one, 1, rng));
+    GTEST_SKIP() << "this processor has no " << tandem::name_of(GetParam());
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Of, Instructions, testing::Values(InstructionSet::baseline, InstructionSet::avx2, InstructionSet::avx512, InstructionSet::neon),
+                         [](const auto& each) { return tandem::name_of(each.param); });
+
+TEST_P(Instructions, EveryInputOfEachFloatMap) {
+  for_float_maps([](const char* name, const auto& sampler, uint64_t expected) {
+    EXPECT_EQ(hash_in_vectors(detail::cpu::kernels_for(GetParam()), sampler, 0, INPUTS), expected) << name;
+  });
+}
+
+TEST_P(Instructions, ThreadsChangeNothing) {
+  for (const char* words : {"standard u8", "standard_normal f32", "standard_normal f64", "gamma f32 1 1"}) {
+    const AnyDistribution d = parse_distribution(host(), words);
+    const uint64_t n = (6000001 / size_of(d.type)) | 1;
+    const AnyGenerator start = Rng::from_key({{1, 2, 3, 4}}, 12345);
+    AnyGenerator alone = start;
+    const Bytes expected = filled(*cpu_device(1), n, alone, d);
+    for (const unsigned threads : {1, 2, 3, 16}) {
+      AnyGenerator rng = start;
+      EXPECT_TRUE(same(filled(*cpu_device(threads, GetParam()), n, rng, d, threads), expected)) << words << ", " << threads;
+      EXPECT_TRUE(rng == alone);
+    }
+  }
+}
+
+TEST_P(Instructions, StreamedStoresChangeNothing) {
+  constexpr uint64_t n = (detail::cpu::STREAMED_BYTES / 4) + 1001;
+  for (const char* words : {"standard u32", "standard f32", "standard_normal f32"}) {
+    const AnyDistribution d = parse_distribution(host(), words);
+    AnyGenerator rng = Rng::from_key({{1, 2, 3, 4}}, 96);
+    AnyGenerator halves = rng;
+    const Bytes expected = written(host(), 4 * n, 0, [&](uint8_t* out) {
+      cpu_device(0)->fill(out, 2000, halves, d.sampler);
+      cpu_device(0)->fill(out + 8000, n - 2000, halves, d.sampler);
+    });
+    EXPECT_TRUE(same(filled(*cpu_device(2, GetParam()), n, rng, d, 3), expected)) << words;
+  }
+}
+
+std::vector<uint32_t> threaded_fill() {
+  std::vector<uint32_t> words(3 << 20);
+  Rng rng(42);
+  fill(Cpu{4}, words.data(), words.size(), rng);
+  return words;
+}
+
+template <class Check>
+bool holds_in_a_child(const Check& check) {
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(check() ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status == 0;
+}
+
+TEST(Threads, FillsRunSideBySide) {
+  const std::vector<uint32_t> expected = threaded_fill();
+  std::vector<std::thread> threads(4);
+  for (auto& thread : threads) thread = std::thread([&] { EXPECT_TRUE(threaded_fill() == expected); });
+  for (auto& thread : threads) thread.join();
+}
+
+TEST(Process, AChildFillsAfterFork) {
+  const std::vector<uint32_t> expected = threaded_fill();
+  EXPECT_TRUE(holds_in_a_child([&] { return threaded_fill() == expected; }));
+}
+
+TEST(Process, OnlyAllowedCoresCount) {
+  EXPECT_TRUE(holds_in_a_child([] {
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    return sched_setaffinity(0, sizeof(one), &one) == 0 && usable_cores() == 1;
+  }));
+}
+
+TEST(Process, ThreadsThatCannotStartLoseNothing) {
+  const std::vector<uint32_t> expected = threaded_fill();
+  EXPECT_TRUE(holds_in_a_child([&] {
+    pthread_attr_t impossible;
+    pthread_attr_init(&impossible);
+    pthread_attr_setstacksize(&impossible, size_t{1} << 60);
+    pthread_setattr_default_np(&impossible);
+    return refuses<std::system_error>("", [] { std::thread([] {}).join(); }) && threaded_fill() == expected;
+  }));
+}
+
+TEST(Threads, AnExceptionReachesTheCaller) {
+  Rng rng(1);
+  const auto throws = [](uint64_t i, uint32_t /*value*/) { detail::require(i != 2000000, "mine"); };
+  EXPECT_REFUSED("mine", for_each(Cpu{4}, 3000000, rng, Standard<uint32_t>{}, throws));
+  EXPECT_EQ(rng.position(), 0U);
+}
+
+TEST(Shuffle, InPlaceFollowsThePermutation) {
+  constexpr uint64_t n = 100000;
+  std::vector<std::string> names(n);
+  for (uint64_t i = 0; i < n; ++i) names[i] = std::to_string(i);
+  Rng rng(3);
+  Rng reference = rng;
+  shuffle(Cpu{3}, names.data(), n, rng);
+  const Permutation order(n, reference);
+  for (uint64_t i = 0; i < n; ++i) ASSERT_EQ(names[i], std::to_string(order[i]));
+  EXPECT_TRUE(rng == reference);
+}
+
+}  // namespace
+}  // namespace tandem::test::on_cpu

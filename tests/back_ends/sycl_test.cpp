@@ -1,0 +1,105 @@
+#include "tandem/sycl.hpp"
+
+#include <chrono>
+#include <future>
+#include <thread>
+
+#include "dynamic/sycl_device.hpp"
+#include "support/devices.hpp"
+
+#define TANDEM_TARGET on_sycl
+
+namespace tandem::test::on_sycl {
+
+struct Target {
+  using Half = sycl::half;
+  static bool present() { return !sycl::device::get_devices().empty(); }
+
+  static sycl::queue& where() {
+    static auto* const queue = new sycl::queue(sycl::property::queue::in_order());
+    return *queue;
+  }
+
+  static Device& device() {
+    static const auto* const device = new std::shared_ptr(sycl_device(where(), false, 0));
+    return **device;
+  }
+};
+
+}  // namespace tandem::test::on_sycl
+
+#include "back_ends/public_calls.hpp"
+
+namespace tandem::test::on_sycl {
+
+using Sycl = InKernels;
+
+template <class S>
+struct HashPacks {
+  S sampler;
+
+  uint64_t operator()(uint64_t i) const {
+#if defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX)
+    return hash_in_vectors(detail::cpu::InlineKernels<detail::cpu::Packs>{}, sampler, static_cast<uint32_t>(i) * 4096, 4096);
+#else
+    return hash_inputs(sampler, static_cast<uint32_t>(i) * 4096, 4096);
+#endif
+  }
+};
+
+TEST_F(Sycl, EveryInputOfEachFloatMapInVectors) {
+  for_float_maps([](const char* name, const auto& sampler, uint64_t expected) {
+    const auto parts = computed(INPUTS / 4096, HashPacks<std::decay_t<decltype(sampler)>>{sampler});
+    EXPECT_EQ(std::accumulate(parts.begin(), parts.end(), uint64_t{0}), expected) << name;
+  });
+}
+
+template <class T, int Rank, class Call>
+void check_buffer(sycl::range<Rank> range, const char* words, const Call& call, uint64_t parts = 1) {
+  sycl::buffer<T, Rank> buffer(range);
+  Rng rng = Rng::from_key({{1, 2, 3, 4}}, 5);
+  AnyGenerator reference = rng;
+  call(buffer, rng);
+  const Bytes expected = filled(host(), range.size() * parts, reference, parse_distribution(host(), words));
+  EXPECT_TRUE(rng == std::get<Rng>(reference)) << words;
+  if (range.size() != 0) EXPECT_EQ(std::memcmp(sycl::host_accessor(buffer).get_pointer(), expected.data(), expected.size()), 0) << words;
+}
+
+TEST_F(Sycl, BuffersOfEveryRank) {
+  sycl::queue queue;
+  const auto plain = [&](auto& buffer, Rng& rng) { fill(queue, buffer, rng); };
+  const WeightedChoice table(queue, {1, 2, 3});
+  check_buffer<int>(sycl::range(1001), "standard u32", plain);
+  check_buffer<int>(sycl::range(0), "standard u32", plain);
+  check_buffer<std::complex<double>>(sycl::range(3, 5, 7), "standard f64", plain, 2);
+  check_buffer<uint16_t>(sycl::range(77), "standard f16", [&](auto& buffer, Rng& rng) { fill_f16_bits(queue, buffer, rng); });
+  check_buffer<float>(sycl::range(5, 7), "standard_normal f32", [&](auto& buffer, Rng& rng) { fill_normal(queue, buffer, rng); });
+  check_buffer<float>(sycl::range(99), "standard_exponential f32", [&](auto& buffer, Rng& rng) { fill_exponential(queue, buffer, rng); });
+  check_buffer<uint32_t>(sycl::range(9, 9), "below u32 7", [&](auto& buffer, Rng& rng) { fill_below(queue, buffer, rng, 7); });
+  check_buffer<uint32_t>(sycl::range(99), "choice u32 1 2 3", [&](auto& buffer, Rng& rng) { fill_choice(queue, buffer, rng, table); });
+}
+
+TEST_F(Sycl, AFillReturnsAtOnceAndHonoursItsEvents) {
+  sycl::queue queue;
+  for (const uint64_t n : {0, 100}) {
+    auto* out = sycl::malloc_shared<float>(100, queue);
+    std::promise<void> gate;
+    const std::shared_future<void> opened = gate.get_future();
+    const sycl::event earlier = queue.submit([&](sycl::handler& handler) {
+      handler.host_task([=] {
+        opened.wait();
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        std::fill_n(out, 100, -1.0F);
+      });
+    });
+    Rng rng(3);
+    sycl::event done = fill(queue, out, n, rng, {earlier});
+    EXPECT_EQ(rng.position(), 32 * n);
+    gate.set_value();
+    done.wait();
+    EXPECT_EQ(out[99], n == 0 ? -1 : Rng(3).at_frand(99));
+    sycl::free(out, queue);
+  }
+}
+
+}  // namespace tandem::test::on_sycl

@@ -1,0 +1,52 @@
+#include "dynamic/known_answers.hpp"
+
+#include <cstdlib>
+#include <set>
+
+#include "dynamic/examples.hpp"
+#include "support/devices.hpp"
+
+namespace tandem::test {
+namespace {
+
+TANDEM_ON_EVERY_DEVICE(KnownAnswers);
+
+TEST_P(KnownAnswers, AllHold) {
+  const Verdict verdict = check_known_answers(device());
+  EXPECT_GE(verdict.cases, 185U);
+  for (const std::string& failure : verdict.failures) ADD_FAILURE() << failure;
+}
+
+TEST(KnownAnswersRunner, SeesOneWrongDigit) {
+  std::string json(known_answers());
+  json[json.find("6eef765dbe6c862d")] = '7';
+  EXPECT_EQ(check_known_answers(host(), json).failures.size(), 1U);
+}
+
+TEST(KnownAnswersRunner, CoversEverySampler) {
+  std::set<size_t> seen;
+  for (const char* words : EXAMPLES) {
+    seen.insert(parse_distribution(host(), words).sampler.index());
+    EXPECT_NE(known_answers().find(std::string("\"") + words + "\""), std::string_view::npos) << words;
+  }
+  constexpr size_t per_element = 7;
+  EXPECT_EQ(seen.size() + per_element, std::variant_size_v<AnySampler>);
+}
+
+// Names what did not run. A back end listed in TANDEM_REQUIRE must have a device.
+class BackEnd : public testing::TestWithParam<const char*> {};
+
+TEST_P(BackEnd, HasADevice) {
+  const auto matches = [](const auto& device) { return device->name().rfind(GetParam(), 0) == 0; };
+  const bool found = std::any_of(devices().begin(), devices().end(), matches);
+  const char* required = std::getenv("TANDEM_REQUIRE");
+  if (!found && (required == nullptr || std::strstr(required, GetParam()) == nullptr)) {
+    GTEST_SKIP() << "this build and machine have no " << GetParam() << " device";
+  }
+  EXPECT_TRUE(found);
+}
+
+INSTANTIATE_TEST_SUITE_P(Of, BackEnd, testing::Values("cpu", "cuda", "sycl"), [](const auto& each) { return each.param; });
+
+}  // namespace
+}  // namespace tandem::test
