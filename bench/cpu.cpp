@@ -1,5 +1,5 @@
-// The CPU back end beside oneMKL, the standard library and Random123. Fills count GB/s, and the rest values a nanosecond.
-// To compare AVX2 with AVX2, set MKL_ENABLE_INSTRUCTIONS=AVX2: it narrows both sides.
+// The CPU back end beside oneMKL, the standard library and Random123. Fills count GB/s, and the rest values a
+// nanosecond. To compare AVX2 with AVX2, set MKL_ENABLE_INSTRUCTIONS=AVX2: it narrows both sides.
 #include "tandem/cpu.hpp"
 
 #include <Random123/philox.h>
@@ -18,7 +18,8 @@
 // Without this, oneMKL runs generic code on AMD processors.
 extern "C" int mkl_serv_intel_cpu_true() { return 1; }
 #else
-static void add_mkl(std::vector<tandem::bench::Side>& /*sides*/, const std::string& /*words*/, void* /*out*/, size_t /*n*/, bool /*all*/) {}
+static void add_mkl(std::vector<tandem::bench::Side>& /*sides*/, const std::string& /*words*/, void* /*out*/,
+                    size_t /*n*/, bool /*all*/) {}
 #endif
 
 namespace tandem::bench {
@@ -35,8 +36,10 @@ class CpuBench : Bench {
 
   void run() {
     for (const char* words : EXAMPLES) in_cache(words);
-    for (const char* words : {"standard u32", "standard f32", "standard f64", "standard_normal f32"}) beyond_cache(words);
-    for (const char* words : {"standard_normal f32", "standard_normal f64", "gamma f32 2.5 1"}) threads(words);
+    for (const char* words : {"standard u32", "standard f32", "standard f64", "standard_normal f32"})
+      beyond_cache(words);
+    for (const char* words : {"standard_normal f32", "standard_normal f64", "gamma f32 2.5 1"})
+      threads(words);
     random123();
     scalars();
     small_fills();
@@ -45,16 +48,22 @@ class CpuBench : Bench {
   }
 
  private:
-  std::string group(const char* what) const { return std::string("cpu ") + tandem::name_of(cpu_.instructions) + " " + what; }
+  std::string group(const char* what) const {
+    return std::string("cpu ") + tandem::name_of(cpu_.instructions) + " " + what;
+  }
 
   Side ours(const char* name, const AnyDistribution& d, size_t n, AnyGenerator rng, size_t off = 0) {
-    return {name, [=]() mutable { device_->fill(static_cast<char*>(out_) + (off * size_of(d.type)), n - off, rng, d.sampler); }};
+    return {name, [=]() mutable {
+              device_->fill(static_cast<char*>(out_) + (off * size_of(d.type)), n - off, rng, d.sampler);
+            }};
   }
 
   void in_cache(const std::string& words) {
     const AnyDistribution d = parse_distribution(*device_, words);
     const size_t n = CACHED / size_of(d.type);
-    std::vector<Side> sides = {ours("tandem", d, n, Rng(1)), ours("tandem_ragged", d, n, Rng::from_key(Rng(1).key(), 12345), 3), ours("tandem_philox", d, n, Philox(1))};
+    std::vector<Side> sides = {ours("tandem", d, n, Rng(1)),
+                               ours("tandem_ragged", d, n, Rng::from_key(Rng(1).key(), 12345), 3),
+                               ours("tandem_philox", d, n, Philox(1))};
     add_mkl(sides, words, out_, n, words.rfind("standard", 0) == 0 || words.rfind("below", 0) == 0);
     compare(group("in cache"), words, CACHED, sides);
   }
@@ -64,7 +73,8 @@ class CpuBench : Bench {
     const auto only_stores = [this] {
       alignas(64) static const unsigned char piece[4096] = {1};
       const auto& kernels = detail::cpu::kernels_for(cpu_.instructions);
-      for (size_t at = 0; at < LARGE; at += sizeof(piece)) kernels.stream_lines(static_cast<unsigned char*>(out_) + at, piece, sizeof(piece) / 64);
+      for (size_t at = 0; at < LARGE; at += sizeof(piece))
+        kernels.stream_lines(static_cast<unsigned char*>(out_) + at, piece, sizeof(piece) / 64);
       kernels.end_streaming();
     };
     std::vector<Side> sides = {ours("tandem", d, LARGE / size_of(d.type), Rng(1)), {"limit", only_stores}};
@@ -77,15 +87,19 @@ class CpuBench : Bench {
     const size_t n = LARGE / 4 / size_of(d.type);
     AnyGenerator rng = Rng(1);
     const auto two = cpu_device(2, cpu_.instructions);
-    compare(group("two threads"), words, LARGE / 4.0, {{"tandem", [&] { two->fill(out_, n, rng, d.sampler); }}, ours("one_thread", d, n, rng)});
+    compare(group("two threads"), words, LARGE / 4.0,
+            {{"tandem", [&] { two->fill(out_, n, rng, d.sampler); }}, ours("one_thread", d, n, rng)});
   }
 
   void random123() {
     philox4x32_ctr_t counter{};
     const auto peer = [&] {
-      for (size_t i = 0; i < CACHED / 16; ++i, ++counter.v[0]) static_cast<philox4x32_ctr_t*>(out_)[i] = philox4x32(counter, {{1, 0}});
+      for (size_t i = 0; i < CACHED / 16; ++i, ++counter.v[0])
+        static_cast<philox4x32_ctr_t*>(out_)[i] = philox4x32_R(10, counter, {{1, 0}});
     };
-    compare(group("philox"), "standard u32", CACHED, {ours("tandem", parse_distribution(*device_, "standard u32"), CACHED / 4, Philox(1)), {"random123", peer}});
+    compare(group("philox"), "standard u32", CACHED,
+            {ours("tandem", parse_distribution(*device_, "standard u32"), CACHED / 4, Philox(1)),
+             {"random123", peer}});
   }
 
   template <class Draw>
@@ -97,17 +111,28 @@ class CpuBench : Bench {
 
   void scalars() {
     constexpr size_t n = 4096;
-    const auto standard = [&](auto law) { return loop("mt19937_64", n, [law, twister = std::mt19937_64()](size_t) mutable { return law(twister); }); };
+    const auto standard = [&](auto law) {
+      return loop("mt19937_64", n,
+                  [law, twister = std::mt19937_64()](size_t) mutable { return law(twister); });
+    };
     const Side uniform = standard(std::uniform_real_distribution<>());
-    compare("cpu scalar", "drand", n, {loop("tandem", n, [rng = Rng(1)](size_t) mutable { return rng.drand(); }), uniform});
-    compare("cpu scalar", "normal", n, {loop("tandem", n, [rng = Rng(1)](size_t) mutable { return rng.normal(); }), standard(std::normal_distribution<>())});
-    compare("cpu scalar", "walk drand", n, {loop("tandem", n, [walk = Rng(1).walks()(0, 0)](size_t) mutable { return walk.drand(); }), uniform});
+    compare("cpu scalar", "drand", n,
+            {loop("tandem", n, [rng = Rng(1)](size_t) mutable { return rng.drand(); }), uniform});
+    compare("cpu scalar", "normal", n,
+            {loop("tandem", n, [rng = Rng(1)](size_t) mutable { return rng.normal(); }),
+             standard(std::normal_distribution<>())});
+    compare(
+        "cpu scalar", "walk drand", n,
+        {loop("tandem", n, [walk = Rng(1).walks()(0, 0)](size_t) mutable { return walk.drand(); }), uniform});
 
     using Uncached = detail::Stream<Tandem8x32, detail::Direct>;
     const auto in_turn = [](auto a, auto b) {
-      return [=](size_t i) mutable { return detail::unit(i % 2 == 0 ? a.template bits<64>() : b.template bits<64>()).raw; };
+      return [=](size_t i) mutable {
+        return detail::unit(i % 2 == 0 ? a.template bits<64>() : b.template bits<64>()).raw;
+      };
     };
-    compare("cpu scalar", "two in turn", n, {loop("tandem", n, in_turn(Rng(1), Rng(2))),
+    compare("cpu scalar", "two in turn", n,
+            {loop("tandem", n, in_turn(Rng(1), Rng(2))),
              loop("uncached", n, in_turn(Uncached(Rng(1).engine(), 0), Uncached(Rng(2).engine(), 0)))});
     const auto few = [](auto rng) {
       uint64_t sum = 0;
@@ -115,7 +140,8 @@ class CpuBench : Bench {
       return static_cast<double>(sum);
     };
     const Rng parent(1);
-    compare("cpu scalar", "6 draws of a child", n, {loop("tandem", n, [&](size_t i) { return few(parent.split(i)); }),
+    compare("cpu scalar", "6 draws of a child", n,
+            {loop("tandem", n, [&](size_t i) { return few(parent.split(i)); }),
              loop("uncached", n, [&](size_t i) { return few(Uncached(parent.split(i).engine(), 0)); })});
   }
 
@@ -124,9 +150,11 @@ class CpuBench : Bench {
     Rng rng(1);
     for (const size_t n : {16, 100, 1000}) {
       compare("cpu small", std::to_string(n) + " doubles", static_cast<double>(n),
-              {{"tandem", [&] { fill(cpu_, out, n, rng); }}, loop("scalar_draws", n, [rng](size_t) mutable { return rng.drand(); })});
+              {{"tandem", [&] { fill(cpu_, out, n, rng); }},
+               loop("scalar_draws", n, [rng](size_t) mutable { return rng.drand(); })});
       compare("cpu small", std::to_string(n) + " normals", static_cast<double>(n),
-              {{"tandem", [&] { fill_normal(cpu_, out, n, rng); }}, loop("scalar_draws", n, [rng](size_t) mutable { return rng.normal(); })});
+              {{"tandem", [&] { fill_normal(cpu_, out, n, rng); }},
+               loop("scalar_draws", n, [rng](size_t) mutable { return rng.normal(); })});
     }
   }
 
@@ -135,7 +163,9 @@ class CpuBench : Bench {
     AnyGenerator rng = Rng(1);
     for (const uint64_t columns : {1, 64, 4096, 16384}) {
       const Slice slice({65536 / columns, (4 * columns) + 1}, {0, 1}, {65536 / columns, columns});
-      compare(group("slice"), "rows of " + std::to_string(columns), CACHED, {{"tandem", [&] { device_->fill_slice(out_, slice, rng, d.sampler); }}, ours("plain_fill", d, 65536, rng)});
+      compare(group("slice"), "rows of " + std::to_string(columns), CACHED,
+              {{"tandem", [&] { device_->fill_slice(out_, slice, rng, d.sampler); }},
+               ours("plain_fill", d, 65536, rng)});
     }
   }
 
@@ -148,11 +178,13 @@ class CpuBench : Bench {
         std::iota(out, out + n, 0);
         std::shuffle(out, out + n, twister);
       };
-      compare(group("permutation"), std::to_string(n), static_cast<double>(n), {{"tandem", [&] { fill_permutation(cpu_, out, n, rng); }}, {"std_shuffle", peer}});
+      compare(group("permutation"), std::to_string(n), static_cast<double>(n),
+              {{"tandem", [&] { fill_permutation(cpu_, out, n, rng); }}, {"std_shuffle", peer}});
     }
   }
 
-  Cpu cpu_{1, std::getenv("MKL_ENABLE_INSTRUCTIONS") != nullptr ? InstructionSet::avx2 : InstructionSet::best};
+  Cpu cpu_{1,
+           std::getenv("MKL_ENABLE_INSTRUCTIONS") != nullptr ? InstructionSet::avx2 : InstructionSet::best};
   std::shared_ptr<Device> device_ = cpu_device(1, cpu_.instructions);
   std::shared_ptr<void> memory_ = device_->allocate(LARGE);
   void* out_ = memory_.get();

@@ -33,7 +33,8 @@ class FillBench : Bench {
  public:
   FillBench(int argc, char** argv) : Bench(argc, argv, cuda_clock) {
     for (auto& [name, generator] : generators_) {
-      curandCreateGenerator(&generator, name == "curand_xorwow" ? CURAND_RNG_PSEUDO_XORWOW : CURAND_RNG_PSEUDO_PHILOX4_32_10);
+      curandCreateGenerator(
+          &generator, name == "curand_xorwow" ? CURAND_RNG_PSEUDO_XORWOW : CURAND_RNG_PSEUDO_PHILOX4_32_10);
       curandSetGeneratorOrdering(generator, CURAND_ORDERING_PSEUDO_DYNAMIC);
     }
     cuda_clock(ceiling().run, 500);
@@ -58,7 +59,9 @@ class FillBench : Bench {
   }
 
   Side ours(const char* name, const AnyDistribution& d, size_t n, AnyGenerator rng, size_t off = 0) {
-    return {name, [=]() mutable { device_->fill(static_cast<char*>(out_) + (off * size_of(d.type)), n - off, rng, d.sampler); }};
+    return {name, [=]() mutable {
+              device_->fill(static_cast<char*>(out_) + (off * size_of(d.type)), n - off, rng, d.sampler);
+            }};
   }
 
   void add_curand(std::vector<Side>& sides, const std::string& words, size_t n) {
@@ -76,19 +79,24 @@ class FillBench : Bench {
         {"log_normal f64 0 1", [=](G g) { return curandGenerateLogNormalDouble(g, doubles, n, 0, 1); }}};
     for (const int mean : {1, 10, 100}) {
       for (const std::string name : {"poisson", "poisson_table"}) {
-        calls[name + " u32 " + std::to_string(mean)] = [=](G g) { return curandGeneratePoisson(g, counts, n, mean); };
+        calls[name + " u32 " + std::to_string(mean)] = [=](G g) {
+          return curandGeneratePoisson(g, counts, n, mean);
+        };
       }
     }
     if (calls.count(words) == 0) return;
     for (const auto& each : generators_) {
-      sides.push_back({each.first, [call = calls.at(words), g = each.second] { detail::require(call(g) == CURAND_STATUS_SUCCESS, "cuRAND failed"); }});
+      sides.push_back({each.first, [call = calls.at(words), g = each.second] {
+                         detail::require(call(g) == CURAND_STATUS_SUCCESS, "cuRAND failed");
+                       }});
     }
   }
 
   void large(const std::string& words, const std::string& name = "") {
     const AnyDistribution d = parse_distribution(*device_, words);
     const size_t n = LARGE / size_of(d.type);
-    std::vector<Side> sides = {ours("tandem", d, n, Rng(1)), ours("tandem_ragged", d, n, Rng::from_key(Rng(1).key(), 12345), 3),
+    std::vector<Side> sides = {ours("tandem", d, n, Rng(1)),
+                               ours("tandem_ragged", d, n, Rng::from_key(Rng(1).key(), 12345), 3),
                                ours("tandem_philox", d, n, Philox(1)), ceiling()};
     add_curand(sides, words, n);
     compare("cuda 2 GiB", name.empty() ? words : name, LARGE, sides);
@@ -99,12 +107,15 @@ class FillBench : Bench {
     const size_t n = size_t{1} << log;
     std::vector<Side> sides = {ours("tandem", d, n, Rng(1)), ours("tandem_philox", d, n, Philox(1))};
     add_curand(sides, words, n);
-    compare("cuda small", words + " 2^" + std::to_string(log), static_cast<double>(n * size_of(d.type)), sides);
+    compare("cuda small", words + " 2^" + std::to_string(log), static_cast<double>(n * size_of(d.type)),
+            sides);
   }
 
   void chunk_lengths() {
     const AnyDistribution d = parse_distribution(*device_, "standard f32");
-    for (const uint32_t k : {1, 8, 256, 65536}) compare("cuda chunk length", std::to_string(k), LARGE, {ours("tandem", d, LARGE / 4, Rng(1, 0, k)), ceiling()});
+    for (const uint32_t k : {1, 8, 256, 65536})
+      compare("cuda chunk length", std::to_string(k), LARGE,
+              {ours("tandem", d, LARGE / 4, Rng(1, 0, k)), ceiling()});
   }
 
   void slices() {
@@ -113,9 +124,13 @@ class FillBench : Bench {
       for (const uint64_t columns : {8, 512, 4096, 4099, 11008, 65536}) {
         const uint64_t rows = LARGE / 16 / columns;
         const Slice slice({rows, 4 * columns}, {0, columns}, {rows, columns});
-        const auto part = [&](const char* name, AnyGenerator rng) { return Side{name, [&, rng]() mutable { device_->fill_slice(out_, slice, rng, d.sampler); }}; };
-        compare("cuda slice", words + " rows of " + std::to_string(columns), 4.0 * static_cast<double>(slice.size()),
-                {part("tandem", Rng(1)), part("tandem_philox", Philox(1)), ours("plain_fill", d, slice.size(), Rng(1))});
+        const auto part = [&](const char* name, AnyGenerator rng) {
+          return Side{name, [&, rng]() mutable { device_->fill_slice(out_, slice, rng, d.sampler); }};
+        };
+        compare("cuda slice", words + " rows of " + std::to_string(columns),
+                4.0 * static_cast<double>(slice.size()),
+                {part("tandem", Rng(1)), part("tandem_philox", Philox(1)),
+                 ours("plain_fill", d, slice.size(), Rng(1))});
       }
     }
   }
@@ -126,19 +141,24 @@ class FillBench : Bench {
     auto* floats = static_cast<float*>(out_);
     for (const size_t n : {size_t{1} << 24, LARGE / 4}) {
       compare("cuda device state", std::to_string(n) + " normals", 4.0 * static_cast<double>(n),
-              {{"tandem", [&] { fill_normal(nullptr, floats, n, state); }}, {"plain_fill", [&] { fill_normal(nullptr, floats, n, rng); }}});
+              {{"tandem", [&] { fill_normal(nullptr, floats, n, state); }},
+               {"plain_fill", [&] { fill_normal(nullptr, floats, n, rng); }}});
     }
     constexpr size_t n = LARGE / 8;
     fill_normal(nullptr, floats, n, rng);
     compare("cuda fused", "float dropout", LARGE,
             {{"tandem", [&] { transform(nullptr, floats, floats + n, n, rng, Bernoulli(0.9), Drop{}); }},
-             {"limit", [&] { only_copy<<<n / 4 / 256, 256>>>(static_cast<float4*>(out_), static_cast<float4*>(out_) + (n / 4)); }}});
+             {"limit", [&] {
+                only_copy<<<n / 4 / 256, 256>>>(static_cast<float4*>(out_),
+                                                static_cast<float4*>(out_) + (n / 4));
+              }}});
   }
 
   std::shared_ptr<Device> device_ = cuda_device(0, nullptr);
   std::shared_ptr<void> memory_ = device_->allocate(LARGE);
   void* out_ = memory_.get();
-  std::map<std::string, curandGenerator_t> generators_ = {{"curand_philox", nullptr}, {"curand_xorwow", nullptr}};
+  std::map<std::string, curandGenerator_t> generators_ = {{"curand_philox", nullptr},
+                                                          {"curand_xorwow", nullptr}};
 };
 
 }  // namespace

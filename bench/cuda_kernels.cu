@@ -1,4 +1,5 @@
-// Draws inside a kernel beside cuRAND's, set-up included, in values a nanosecond. Register counts go to standard error.
+// Draws inside a kernel beside cuRAND's, set-up included, in values a nanosecond. Register counts go to
+// standard error.
 #include <curand_kernel.h>
 
 #include "cuda_timing.cuh"
@@ -30,7 +31,7 @@ struct ByWalk {
 
 struct BySplit {
   static constexpr int each = 1;
-  Rng rng;
+  Rng rng = Rng(1);
 
   __device__ Rng start(uint64_t /*step*/, uint64_t id) const { return rng.split(id); }
   __device__ static float next(Rng& state) { return state.frand(); }
@@ -83,7 +84,8 @@ template <int Known, class Way>
 Side side(const char* name, Way way, int draws, float* out) {
   cudaFuncAttributes attributes{};
   cudaFuncGetAttributes(&attributes, sum_draws<Way, Known>);
-  std::cerr << name << ", " << draws << " draws: " << attributes.numRegs << " registers, " << attributes.localSizeBytes << " bytes of stack\n";
+  std::cerr << name << ", " << draws << " draws: " << attributes.numRegs << " registers, "
+            << attributes.localSizeBytes << " bytes of stack\n";
   return {name, [=] { sum_draws<Way, Known><<<VALUES / draws / 256, 256>>>(way, 7, draws, out); }};
 }
 
@@ -91,12 +93,16 @@ template <int Known>
 void run(const Bench& bench, int draws, float* out) {
   const auto of = [&](const char* name, auto way) { return side<Known>(name, way, draws, out); };
   const std::string count = " x " + std::to_string(draws);
-  bench.compare("cuda kernel", "uniform" + count, VALUES,
-                {of("tandem", ByWalk<Rng, 1>{}), of("tandem_by_4", ByWalk<Rng, 4>{}), of("tandem_philox", ByWalk<Philox, 1>{}), of("tandem_split", BySplit{}),
-                 of("curand_uniform", ByCurand<Call::uniform>{}), of("curand_uniform4", ByCurand<Call::uniform4>{})});
+  bench.compare(
+      "cuda kernel", "uniform" + count, VALUES,
+      {of("tandem", ByWalk<Rng, 1>{}), of("tandem_by_4", ByWalk<Rng, 4>{}),
+       of("tandem_philox", ByWalk<Philox, 1>{}), of("tandem_split", BySplit{}),
+       of("curand_uniform", ByCurand<Call::uniform>{}), of("curand_uniform4", ByCurand<Call::uniform4>{})});
   bench.compare("cuda kernel", "normal" + count, VALUES,
-                {of("tandem", ByWalk<Rng, 4, true>{}), of("tandem_philox", ByWalk<Philox, 4, true>{}), of("curand_normal4", ByCurand<Call::normal4>{})});
-  bench.compare("cuda kernel", "philox_engine" + count, VALUES, {of("tandem", ByEngine{}), of("curand", ByCurand<Call::word>{})});
+                {of("tandem", ByWalk<Rng, 4, true>{}), of("tandem_philox", ByWalk<Philox, 4, true>{}),
+                 of("curand_normal4", ByCurand<Call::normal4>{})});
+  bench.compare("cuda kernel", "philox_engine" + count, VALUES,
+                {of("tandem", ByEngine{}), of("curand", ByCurand<Call::word>{})});
 }
 
 }  // namespace

@@ -24,7 +24,8 @@ class SyclBench {
         }) {}
 
   template <class D>
-  void compare(const char* name, const D& d, const std::function<void(typename D::value_type*, size_t)>& peer = nullptr) {
+  void compare(const char* name, const D& d,
+               const std::function<void(typename D::value_type*, size_t)>& peer = nullptr) {
     auto* out = static_cast<typename D::value_type*>(memory_.get());
     const size_t n = bytes_ / sizeof(*out);
     Rng rng(1);
@@ -40,7 +41,8 @@ class SyclBench {
   template <class Law>
   auto mkl(Law law) {
     auto engine = std::make_shared<oneapi::mkl::rng::philox4x32x10>(queue_, 1);
-    return [=](auto* out, size_t n) { oneapi::mkl::rng::generate(law, *engine, static_cast<int64_t>(n), out); };
+    return
+        [=](auto* out, size_t n) { oneapi::mkl::rng::generate(law, *engine, static_cast<int64_t>(n), out); };
   }
 #endif
 

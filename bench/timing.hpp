@@ -1,5 +1,5 @@
-// What the benchmarks share. Each prints lines of `group,case,side,rate`, where a greater rate is better; bench/report.py
-// turns them into ratios.
+// What the benchmarks share. Each prints lines of `group,case,side,rate`, where a greater rate is better;
+// bench/report.py turns them into ratios.
 #pragma once
 
 #include <algorithm>
@@ -28,10 +28,12 @@ inline double host_clock(const std::function<void()>& run, size_t calls) {
 class Bench {
  public:
   // The first argument, if any, keeps only the cases whose "group,case" has it.
-  Bench(int argc, char** argv, Clock clock = host_clock) : filter_(argc > 1 ? argv[1] : ""), clock_(std::move(clock)) {}
+  Bench(int argc, char** argv, Clock clock = host_clock)
+      : filter_(argc > 1 ? argv[1] : ""), clock_(std::move(clock)) {}
 
   // The sides take turns, for 9 rounds of 2 ms or more each. Prints `amount` a nanosecond, by the median.
-  void compare(const std::string& group, const std::string& name, double amount, const std::vector<Side>& sides) const {
+  void compare(const std::string& group, const std::string& name, double amount,
+               const std::vector<Side>& sides) const {
     constexpr size_t rounds = 9;
     const std::string label = group + "," + name;
     if (label.find(filter_) == std::string::npos) return;
@@ -42,11 +44,13 @@ class Bench {
       while (clock_(sides[i].run, calls[i]) < 2e-3) calls[i] *= 2;
     }
     for (size_t round = 0; round < rounds; ++round) {
-      for (size_t i = 0; i < sides.size(); ++i) times[i].push_back(clock_(sides[i].run, calls[i]) / static_cast<double>(calls[i]));
+      for (size_t i = 0; i < sides.size(); ++i)
+        times[i].push_back(clock_(sides[i].run, calls[i]) / static_cast<double>(calls[i]));
     }
     for (size_t i = 0; i < sides.size(); ++i) {
       std::sort(times[i].begin(), times[i].end());
-      std::cout << label << ',' << sides[i].name << ',' << amount * 1e-9 / times[i][rounds / 2] << '\n' << std::flush;
+      std::cout << label << ',' << sides[i].name << ',' << amount * 1e-9 / times[i][rounds / 2] << '\n'
+                << std::flush;
     }
   }
 

@@ -1,4 +1,5 @@
-// The first words of one related stream after another: what a parallel program consumes, as one sequence for a battery.
+// The first words of one related stream after another: what a parallel program consumes, as one sequence for
+// a battery.
 #pragma once
 
 #include <functional>
@@ -14,7 +15,12 @@ class Family {
  public:
   // `seed` gives the generator of a seed that is so much greater than the parent's.
   Family(const G& parent, std::string kind, uint64_t words, std::function<G(uint64_t)> seed)
-      : parent_(parent), fallbacks_(parent.sub(PURPOSE_NORMAL64)), walks_(parent.walks()), kind_(std::move(kind)), words_(words), seed_(std::move(seed)) {}
+      : parent_(parent),
+        fallbacks_(parent.sub(PURPOSE_NORMAL64)),
+        walks_(parent.walks()),
+        kind_(std::move(kind)),
+        words_(words),
+        seed_(std::move(seed)) {}
 
   // Writes whole members: `count`, rounded up to a multiple of the words of each.
   void fill(uint64_t* out, size_t count) {

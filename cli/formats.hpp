@@ -26,9 +26,11 @@ inline std::string_view as_text(dynamic::Type type, const void* values, size_t c
 
 // Version 1.0 of NumPy's format.
 inline std::string npy_header(dynamic::Type type, uint64_t count) {
-  if (type == dynamic::Type::bf16) throw std::invalid_argument("tandem: .npy has no bf16; use --format raw or text");
+  if (type == dynamic::Type::bf16)
+    throw std::invalid_argument("tandem: .npy has no bf16; use --format raw or text");
   const std::string code = dynamic::name_of(type)[0] + std::to_string(dynamic::size_of(type));
-  std::string header = "{'descr': '<" + code + "', 'fortran_order': False, 'shape': (" + std::to_string(count) + ",), }";
+  std::string header =
+      "{'descr': '<" + code + "', 'fortran_order': False, 'shape': (" + std::to_string(count) + ",), }";
   header.resize(117, ' ');
   return std::string("\x93NUMPY\x01\x00\x76\x00", 10) + header + '\n';
 }

@@ -22,7 +22,8 @@ constexpr uint64_t PIECE_BYTES = 1 << 18;
 // On a terminal, once a run has taken a second.
 class Progress {
  public:
-  Progress(bool wanted, std::optional<uint64_t> total) : wanted_(wanted && isatty(STDERR_FILENO) != 0), total_(total) {}
+  Progress(bool wanted, std::optional<uint64_t> total)
+      : wanted_(wanted && isatty(STDERR_FILENO) != 0), total_(total) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
@@ -35,7 +36,9 @@ class Progress {
     next_ = Clock::now() + std::chrono::milliseconds(200);
     shown_ = true;
     std::cerr << '\r' << done << " values";
-    if (total_) std::cerr << ", " << static_cast<int>(100 * static_cast<double>(done) / static_cast<double>(*total_)) << '%';
+    if (total_)
+      std::cerr << ", " << static_cast<int>(100 * static_cast<double>(done) / static_cast<double>(*total_))
+                << '%';
   }
 
  private:
@@ -58,7 +61,8 @@ AnyGenerator generator_of(const GenerateOptions& o, uint64_t seed) {
 std::string format_of(const GenerateOptions& o, const Output& output) {
   if (!o.format.empty()) return o.format;
   std::string suffix = std::filesystem::path(o.output).extension().string();
-  std::transform(suffix.begin(), suffix.end(), suffix.begin(), [](unsigned char c) { return std::tolower(c); });
+  std::transform(suffix.begin(), suffix.end(), suffix.begin(),
+                 [](unsigned char c) { return std::tolower(c); });
   if (suffix == ".npy") return "npy";
   return suffix == ".txt" || suffix == ".csv" || output.is_terminal() ? "text" : "raw";
 }
@@ -67,13 +71,18 @@ std::string format_of(const GenerateOptions& o, const Output& output) {
 using Source = std::function<void(void*, uint64_t)>;
 
 Source family_source(const GenerateOptions& o, Type type) {
-  require(o.distribution == "standard" && type == Type::u64, "tandem: --across gives raw 64-bit words, and takes no distribution");
-  require(o.words != 0 && (PIECE_BYTES / 8) % o.words == 0, "tandem: --words must be a power of two, up to 32768");
-  return std::visit([&](const auto& parent) -> Source {
-    using G = std::decay_t<decltype(parent)>;
-    Family<G> family(parent, o.across, o.words, [&](uint64_t i) { return std::get<G>(generator_of(o, o.seed + i)); });
-    return [=](void* out, uint64_t n) mutable { family.fill(static_cast<uint64_t*>(out), n); };
-  }, generator_of(o, o.seed));
+  require(o.distribution == "standard" && type == Type::u64,
+          "tandem: --across gives raw 64-bit words, and takes no distribution");
+  require(o.words != 0 && (PIECE_BYTES / 8) % o.words == 0,
+          "tandem: --words must be a power of two, up to 32768");
+  return std::visit(
+      [&](const auto& parent) -> Source {
+        using G = std::decay_t<decltype(parent)>;
+        Family<G> family(parent, o.across, o.words,
+                         [&](uint64_t i) { return std::get<G>(generator_of(o, o.seed + i)); });
+        return [=](void* out, uint64_t n) mutable { family.fill(static_cast<uint64_t*>(out), n); };
+      },
+      generator_of(o, o.seed));
 }
 
 Source fill_source(const GenerateOptions& o, Device& device, Type type) {
@@ -95,8 +104,11 @@ uint64_t parse_count(const std::string& option, const std::string& text) {
   const auto exact = std::from_chars(text.data() + (hex ? 2 : 0), end, whole, hex ? 16 : 10);
   if (exact.ec == std::errc() && exact.ptr == end) return whole;
   double real = -1;
-  if (std::from_chars(text.data(), end, real).ptr == end && real >= 0 && real <= 0x1p53 && real == std::trunc(real)) return static_cast<uint64_t>(real);
-  throw std::invalid_argument("tandem: " + option + " must be a whole number from 0 to 2^64 - 1, not '" + text + "'");
+  if (std::from_chars(text.data(), end, real).ptr == end && real >= 0 && real <= 0x1p53 &&
+      real == std::trunc(real))
+    return static_cast<uint64_t>(real);
+  throw std::invalid_argument("tandem: " + option + " must be a whole number from 0 to 2^64 - 1, not '" +
+                              text + "'");
 }
 
 void generate(const GenerateOptions& o) {
@@ -110,7 +122,8 @@ void generate(const GenerateOptions& o) {
 
   Output output(o.output);
   const std::string format = format_of(o, output);
-  require(o.count || (format != "npy" && !output.is_file() && !output.is_terminal()), "tandem: only a pipe can do without --count");
+  require(o.count || (format != "npy" && !output.is_file() && !output.is_terminal()),
+          "tandem: only a pipe can do without --count");
   require(format == "text" || !output.is_terminal(), "tandem: a terminal takes only --format text");
   bool open = format != "npy" || output.write(npy_header(type, o.count.value_or(0)));
 
@@ -120,7 +133,9 @@ void generate(const GenerateOptions& o) {
   for (uint64_t done = 0; open && done != o.count;) {
     const uint64_t n = std::min(PIECE_BYTES / size_of(type), o.count ? *o.count - done : PIECE_BYTES);
     source(buffer.get(), n);
-    open = output.write(format == "text" ? as_text(type, buffer.get(), n, text) : std::string_view(static_cast<char*>(buffer.get()), n * size_of(type)));
+    open = output.write(format == "text"
+                            ? as_text(type, buffer.get(), n, text)
+                            : std::string_view(static_cast<char*>(buffer.get()), n * size_of(type)));
     done += n;
     progress.show(done);
   }

@@ -53,7 +53,7 @@ Output::~Output() {
 bool Output::is_terminal() const { return isatty(descriptor_) != 0; }
 
 bool Output::is_file() const {
-  struct stat status {};
+  struct stat status{};
   return fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode);
 }
 
@@ -74,7 +74,8 @@ bool Output::write(std::string_view bytes) {
 void Output::finish() {
   if (close(descriptor_) != 0) fail();
   if (draft_.empty()) return;
-  if (std::filesystem::exists(path_)) std::filesystem::permissions(draft_, std::filesystem::status(path_).permissions());
+  if (std::filesystem::exists(path_))
+    std::filesystem::permissions(draft_, std::filesystem::status(path_).permissions());
   if (std::rename(draft_.c_str(), path_.c_str()) != 0) fail();
   draft_to_remove = nullptr;
 }

@@ -1,0 +1,23 @@
+# Each portable example is built once for each back end, as NAME_cpu, NAME_cuda and NAME_sycl.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
+
+foreach(back_end cpu cuda sycl)
+  foreach(name own_distribution sharded_weights langevin)
+    if(NOT TARGET tandem::${back_end} OR (name STREQUAL langevin AND NOT MPI_FOUND))
+      continue()
+    endif()
+    set(source ${name}.cpp)
+    if(back_end STREQUAL cuda)
+      set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
+      file(CONFIGURE OUTPUT ${source} CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp\"\n")
+    endif()
+    add_executable(${name}_${back_end} ${source})
+    target_link_libraries(${name}_${back_end} PRIVATE tandem::${back_end} $<$<STREQUAL:${name},langevin>:MPI::MPI_CXX>)
+  endforeach()
+endforeach()
+
+if(TARGET tandem::cuda)
+  add_executable(dropout_graph dropout_graph.cu)
+  target_link_libraries(dropout_graph PRIVATE tandem::cuda)
+endif()

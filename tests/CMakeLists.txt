@@ -7,7 +7,7 @@ target_link_libraries(test_support PUBLIC tandem_known_answers GTest::gtest_main
 target_compile_options(test_support PRIVATE -fno-fast-math -ffp-contract=off)
 
 # Only a file that includes a back end's header is compiled that back end's way.
-add_executable(tandem_tests suite/huge_test.cpp suite/known_answers_test.cpp suite/per_element_test.cpp suite/permutation_test.cpp
+add_executable(tandem_tests host/generator_test.cpp suite/huge_test.cpp suite/known_answers_test.cpp suite/per_element_test.cpp suite/permutation_test.cpp
                             suite/property_test.cpp suite/slice_test.cpp suite/torch_test.cpp)
 target_link_libraries(tandem_tests PRIVATE test_support)
 foreach(source cpu_test.cpp cuda_test.cu sycl_test.cpp)
@@ -21,7 +21,7 @@ endforeach()
 
 # The SYCL compiler's fast math would spoil these tests' own references.
 if(NOT TARGET tandem::sycl)
-  target_sources(tandem_tests PRIVATE host/edges_test.cpp host/generator_test.cpp host/laws_test.cpp host/math_test.cpp
+  target_sources(tandem_tests PRIVATE host/edges_test.cpp host/laws_test.cpp host/math_test.cpp
                                       host/orders_test.cpp host/philox_test.cpp host/state_io_test.cpp)
 endif()
 

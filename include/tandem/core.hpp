@@ -32,7 +32,8 @@ class Rng : public detail::Generator<Rng, Tandem8x32, detail::RowCache> {
   TANDEM_FN Rng(const Tandem8x32& engine, uint64_t position) : Generator(engine, position) {}
 
   static TANDEM_FN Tandem8x32 checked_engine(const Key& key, uint32_t K) {
-    const bool ok = detail::require(K <= 65536 && (K & (K - 1)) == 0, "tandem: K must be a power of two from 1 to 65536");
+    const bool ok =
+        detail::require(K <= 65536 && (K & (K - 1)) == 0, "tandem: K must be a power of two from 1 to 65536");
     return {key, static_cast<uint32_t>(detail::bit_length(ok && K != 0 ? K : 32) - 1)};
   }
 };

@@ -3,7 +3,8 @@
 //   tandem::Rng rng(2027);
 //   tandem::fill_normal(stream, device_floats, n, rng);
 //
-// A fill is ordered on the stream, does not wait, allocates nothing, and throws `tandem::CudaError` if its launch fails.
+// A fill is ordered on the stream, does not wait, allocates nothing, and throws `tandem::CudaError` if its
+// launch fails.
 #pragma once
 
 #ifndef __CUDACC__

@@ -9,7 +9,8 @@
 
 namespace tandem {
 
-// Has the members of `Rng`, `K` aside. Bit position `p` is in the block of the counter `subsequence * 2^64 + p / 128`.
+// Has the members of `Rng`, `K` aside. Bit position `p` is in the block of the counter `subsequence * 2^64 +
+// p / 128`.
 class Philox : public detail::Generator<Philox, Philox4x32, detail::Direct> {
  public:
   TANDEM_FN explicit Philox(uint64_t seed = 0, uint64_t subsequence = 0)
@@ -34,7 +35,8 @@ class philox_engine {
   static TANDEM_FN constexpr result_type(min)() { return 0; }
   static TANDEM_FN constexpr result_type(max)() { return ~result_type{0}; }
 
-  TANDEM_FN explicit philox_engine(uint64_t seed = 67280421310721, uint64_t subsequence = 0, uint64_t offset = 0)
+  TANDEM_FN explicit philox_engine(uint64_t seed = 67280421310721, uint64_t subsequence = 0,
+                                   uint64_t offset = 0)
       : seed_(seed), subsequence_(subsequence), offset_(offset) {}
 
   TANDEM_FN void reset_state(uint64_t seed = 67280421310721, uint64_t subsequence = 0) {
@@ -44,10 +46,9 @@ class philox_engine {
   // `n_rounds` counts only where no word is pending.
   TANDEM_FN uint32_t operator()(int32_t n_rounds = 10) {
     const uint32_t rounds = checked_rounds(n_rounds);
-    const uint32_t word = taken_ % 4;
-    if (word == 0) block_ = next_block(rounds);
+    if (taken_ % 4 == 0) queue_ = next_block(rounds);
     ++taken_;
-    return detail::bits_at<32>(block_, 32 * word);
+    return detail::pop(queue_);
   }
 
   // A normal from the first two words of the next block. Pending words are dropped.
@@ -55,7 +56,8 @@ class philox_engine {
     using namespace detail;
     const Block block = next_block(checked_rounds(static_cast<int32_t>(n_rounds)));
     taken_ = 0;
-    // `v` is on (0, 1] and a multiple of 2^-24 from 0.5 up. Below that it is so too, being 1 less a float above 0.5.
+    // `v` is on (0, 1] and a multiple of 2^-24 from 0.5 up. Below that it is so too, being 1 less a float
+    // above 0.5.
     const Rounded<float> u = complement(block.w[0]);
     const auto turn = static_cast<uint32_t>((complement(block.w[1]) * 0x1p24F).raw) << 8;
     return on_circle(sqrt(precise_minus_log(u) * 2.0F), turn).z0.raw;
@@ -82,7 +84,8 @@ class philox_engine {
   friend struct detail::SavedState;
 
   static TANDEM_FN uint32_t checked_rounds(int32_t n_rounds) {
-    const bool ok = detail::require(n_rounds > 0, "tandem::philox_engine: n_rounds must be from 1 to 2^31 - 1");
+    const bool ok =
+        detail::require(n_rounds > 0, "tandem::philox_engine: n_rounds must be from 1 to 2^31 - 1");
     return ok ? static_cast<uint32_t>(n_rounds) : 1;
   }
 
@@ -94,21 +97,22 @@ class philox_engine {
     const detail::Wide<uint32_t> key = detail::halves(seed_);
     const Block counter = detail::make_words(offset_, subsequence_);
     incr();
-    return rounds == 10 ? Philox4x32::block(key.low, key.high, counter) : Philox4x32::block(key.low, key.high, counter, rounds);
+    return rounds == 10 ? Philox4x32::block(key.low, key.high, counter)
+                        : Philox4x32::block(key.low, key.high, counter, rounds);
   }
 
   TANDEM_FN uint32_t pending() const { return (0 - taken_) % 4; }
 
-  // The last block, with 0 for the words that are spent.
+  // The pending words, and then zeros.
   TANDEM_FN Block pending_block() const {
-    Block block{};
-    for (uint32_t i = 4 - pending(); i < 4; ++i) block.w[i] = block_.w[i];
-    return block;
+    return {{pending() > 0 ? queue_.w[0] : 0, pending() > 1 ? queue_.w[1] : 0,
+             pending() > 2 ? queue_.w[2] : 0, 0}};
   }
 
   uint64_t seed_, subsequence_, offset_;
-  Block block_{};
-  uint32_t taken_ = 0;  // modulo 4, the words of `block_` that are spent; a plain count folds in an unrolled loop
+  Block queue_{};
+  uint32_t taken_ =
+      0;  // modulo 4, the words of the last block that are spent; a plain count folds in an unrolled loop
 };
 
 using Philox4_32 = philox_engine;

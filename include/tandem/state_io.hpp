@@ -2,8 +2,9 @@
 //
 //   tandem 1 tandem8x32 421d21eb 32d31777 62e7564b df2bdf82 00000020 0000000000000080;
 //
-// The locale and the stream's flags change nothing. Reading allows blanks and line ends around the state, and either
-// letter case. A read that is refused sets `failbit` and leaves the generator alone. docs/streams.md has the format.
+// The locale and the stream's flags change nothing. Reading allows blanks and line ends around the state, and
+// either letter case. A read that is refused sets `failbit` and leaves the generator alone. docs/streams.md
+// has the format.
 #pragma once
 
 #include <array>
@@ -46,7 +47,8 @@ struct SavedState {
 
   static Numbers numbers(const philox_engine& engine) {
     const Block words = engine.pending_block();
-    return {engine.seed_, engine.subsequence_, engine.offset_, engine.pending(), words.w[1], words.w[2], words.w[3]};
+    return {engine.seed_, engine.subsequence_, engine.offset_, engine.pending(),
+            words.w[0],   words.w[1],          words.w[2]};
   }
 
   static Numbers numbers(const TorchReplay& state) { return {state.seed(), state.offset(), state.tmax()}; }
@@ -66,7 +68,7 @@ struct SavedState {
   static bool restore(philox_engine& engine, const Numbers& n) {
     philox_engine restored(n[0], n[1], n[2]);
     restored.taken_ = 0 - static_cast<uint32_t>(n[3]);
-    restored.block_ = make_words(n[4] << 32, n[5] | (n[6] << 32));
+    restored.queue_ = make_words(n[4] | (n[5] << 32), n[6]);
     if (numbers(restored) != n) return false;
     engine = restored;
     return true;
@@ -122,9 +124,10 @@ struct SavedState {
 };
 
 template <class State, class Stream>
-using IfSaved = std::enable_if_t<std::is_same_v<State, Rng> || std::is_same_v<State, Philox> ||
-                                     std::is_same_v<State, philox_engine> || std::is_same_v<State, TorchReplay>,
-                                 Stream&>;
+using IfSaved =
+    std::enable_if_t<std::is_same_v<State, Rng> || std::is_same_v<State, Philox> ||
+                         std::is_same_v<State, philox_engine> || std::is_same_v<State, TorchReplay>,
+                     Stream&>;
 
 }  // namespace detail
 

@@ -23,9 +23,13 @@ class BitSource {
     next_ = position / 32 % WORDS;
   }
 
-  Rng get() const { return detail::Access::make<Rng>(rng_.engine(), rng_.position() - (32 * (WORDS - next_))); }
+  Rng get() const {
+    return detail::Access::make<Rng>(rng_.engine(), rng_.position() - (32 * (WORDS - next_)));
+  }
 
-  void install(NumpyBitGenerator& generator) { generator = {this, next<uint64_t>, next<uint32_t>, next_double, next<uint64_t>}; }
+  void install(NumpyBitGenerator& generator) {
+    generator = {this, next<uint64_t>, next<uint32_t>, next_double, next<uint64_t>};
+  }
 
  private:
   static constexpr size_t WORDS = 2048;
@@ -50,8 +54,8 @@ class BitSource {
   // NumPy's callers cannot take an exception, so the stream's last words lead back to its first.
   TANDEM_NOINLINE void refill() {
     const uint64_t first = rng_.position();
-    detail::Backend<Cpu>::run(Cpu{1}, detail::make_plan(Standard<uint32_t>{}, rng_.engine(), first), detail::Region::whole(WORDS),
-                              detail::Store<uint32_t>{words_, 1}, {});
+    detail::Backend<Cpu>::run(Cpu{1}, detail::make_plan(Standard<uint32_t>{}, rng_.engine(), first),
+                              detail::Region::whole(WORDS), detail::Store<uint32_t>{words_, 1}, {});
     detail::Access::move_to(rng_, first + (32 * WORDS));
   }
 

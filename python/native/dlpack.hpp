@@ -29,7 +29,8 @@ struct Versioned {
   Tensor tensor;
 };
 
-// In the capsule `__dlpack_c_exchange_api__` of an array's type. Its functions return 0, or set a Python error.
+// In the capsule `__dlpack_c_exchange_api__` of an array's type. Its functions return 0, or set a Python
+// error.
 struct Exchange {
   uint32_t major, minor;
   const Exchange* previous;

@@ -16,37 +16,55 @@ std::string line_after(Stream& stream, const Change& change) {
 }
 
 void bind_stream(nb::module_& module) {
-  module.def("tandem_line", [](uint64_t low, uint64_t high, uint32_t k) { return line_of(Rng(low, high, k)); });
-  module.def("philox_line", [](uint64_t seed, uint64_t subsequence) { return line_of(Philox(seed, subsequence)); });
+  module.def("tandem_line",
+             [](uint64_t low, uint64_t high, uint32_t k) { return line_of(Rng(low, high, k)); });
+  module.def("philox_line",
+             [](uint64_t seed, uint64_t subsequence) { return line_of(Philox(seed, subsequence)); });
   nb::class_<Stream>(module, "Stream")
       .def(nb::init<const std::string&, unsigned>())
       .def("draw", &Stream::draw, "name"_a, "dtype"_a.none(), "size"_a.none(), "parameters"_a)
       .def("fill", &Stream::fill, "name"_a, "out"_a, "part"_a.none(), "parameters"_a)
       .def("sample", &Stream::sample)
       .def("sample_by_weight", &Stream::sample_by_weight)
-      .def("split", [](Stream& self, uint64_t i) { return line_after(self, [&](const auto& rng) { return rng.split(i); }); })
-      .def("sub", [](Stream& self, uint64_t i) { return line_after(self, [&](const auto& rng) { return rng.sub(i); }); })
-      .def("spawn", [](Stream& self, uint64_t i) { return line_after(self, [&](const auto& rng) { return rng.sub(PURPOSE_SPAWN).split(i); }); })
+      .def("split",
+           [](Stream& self, uint64_t i) {
+             return line_after(self, [&](const auto& rng) { return rng.split(i); });
+           })
+      .def("sub", [](Stream& self,
+                     uint64_t i) { return line_after(self, [&](const auto& rng) { return rng.sub(i); }); })
+      .def("spawn",
+           [](Stream& self, uint64_t i) {
+             return line_after(self, [&](const auto& rng) { return rng.sub(PURPOSE_SPAWN).split(i); });
+           })
       .def_prop_rw(
           "line", [](Stream& self) { return line_after(self, [](const auto& rng) { return rng; }); },
           [](Stream& self, const std::string& line) { self.set(parse_generator(line)); })
       .def_prop_rw(
           "position", [](Stream& self) { return position_of(self.get()); },
           [](Stream& self, uint64_t position) {
-            const bool moved = self.with(0, [&](AnyGenerator& any) { return std::visit([&](auto& rng) { return rng.set_position(position); }, any); });
+            const bool moved = self.with(0, [&](AnyGenerator& any) {
+              return std::visit([&](auto& rng) { return rng.set_position(position); }, any);
+            });
             detail::require(moved, "position must be below 2^63");
           });
 }
 
 struct Replay : Shared<TorchReplay> {
-  Replay(uint64_t seed, uint64_t offset, uint64_t tmax, unsigned threads) : Shared(TorchReplay(seed, offset, tmax)), host(cpu_device(threads)) {}
+  Replay(uint64_t seed, uint64_t offset, uint64_t tmax, unsigned threads)
+      : Shared(TorchReplay(seed, offset, tmax)), host(cpu_device(threads)) {}
 
   // `tensor` is the type of a dropout's input.
   void fill(int kind, nb::handle out, double a, double b, int64_t lo, int64_t hi, const std::string& tensor) {
     const View view(out, true);
     detail::require(view.is_contiguous(), "out must be contiguous to replay PyTorch");
-    if (kind == TorchCall::dropout && view.type != Type::boolean) throw nb::type_error("a dropout mask holds bools");
-    const TorchCall call{static_cast<TorchCall::Kind>(kind), kind == TorchCall::dropout ? type_named(tensor) : view.type, a, b, lo, hi};
+    if (kind == TorchCall::dropout && view.type != Type::boolean)
+      throw nb::type_error("a dropout mask holds bools");
+    const TorchCall call{static_cast<TorchCall::Kind>(kind),
+                         kind == TorchCall::dropout ? type_named(tensor) : view.type,
+                         a,
+                         b,
+                         lo,
+                         hi};
     const std::shared_ptr<Device> card = view.card();
     Device& device = card ? *card : *host;
     with(view.size(), [&](TorchReplay& state) {
@@ -59,7 +77,8 @@ struct Replay : Shared<TorchReplay> {
 };
 
 void bind_replay(nb::module_& module) {
-  module.def("torch_tmax", torch_tmax, "sms"_a, "max_threads_per_sm"_a, "How many threads PyTorch starts at most on such a card.");
+  module.def("torch_tmax", torch_tmax, "sms"_a, "max_threads_per_sm"_a,
+             "How many threads PyTorch starts at most on such a card.");
   nb::class_<Replay>(module, "Replay")
       .def(nb::init<uint64_t, uint64_t, uint64_t, unsigned>())
       .def("fill", &Replay::fill)
@@ -69,12 +88,16 @@ void bind_replay(nb::module_& module) {
 void bind_bit_source(nb::module_& module) {
   nb::class_<BitSource>(module, "BitSource")
       .def(nb::init<>())
-      .def("install", [](BitSource& self, const nb::capsule& capsule) { self.install(*static_cast<NumpyBitGenerator*>(capsule.data("BitGenerator"))); })
+      .def("install",
+           [](BitSource& self, const nb::capsule& capsule) {
+             self.install(*static_cast<NumpyBitGenerator*>(capsule.data("BitGenerator")));
+           })
       .def_prop_rw(
           "line", [](const BitSource& self) { return line_of(self.get()); },
           [](BitSource& self, const std::string& line) {
             const AnyGenerator rng = parse_generator(line);
-            detail::require(std::holds_alternative<Rng>(rng), "a BitGenerator takes the state of the tandem engine");
+            detail::require(std::holds_alternative<Rng>(rng),
+                            "a BitGenerator takes the state of the tandem engine");
             self.set(std::get<Rng>(rng));
           });
 }

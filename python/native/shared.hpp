@@ -15,7 +15,8 @@ class Shared {
  public:
   explicit Shared(const State& state) : state_(state) {}
 
-  // Runs `work(state)` alone. It must not touch Python: the GIL is let go for more than a few `values`, and to wait.
+  // Runs `work(state)` alone. It must not touch Python: the GIL is let go for more than a few `values`, and
+  // to wait.
   template <class Work>
   auto with(uint64_t values, const Work& work) {
     if (values < 2048 && mutex_.try_lock()) {

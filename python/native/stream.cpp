@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "tandem/cpu.hpp"
+
 namespace tandem::python {
 namespace {
 
@@ -26,14 +28,31 @@ const Numpy& numpy() {
   static Numpy known;
   if (!known.dtypes.is_valid()) {
     const nb::module_ arrays = nb::module_::import_("tandem_random._arrays");
-    known = {nb::object(arrays.attr("empty")), nb::object(arrays.attr("TYPES")), nb::object(arrays.attr("DTYPES"))};
+    known = {nb::object(arrays.attr("empty")), nb::object(arrays.attr("TYPES")),
+             nb::object(arrays.attr("DTYPES"))};
   }
   return known;
 }
 
 // These have `PerElement`, whose arrays are read where the fill runs.
 bool reads_arrays(std::string_view name) {
-  return name == "normal" || name == "gamma" || name == "bernoulli" || name == "poisson" || name == "binomial";
+  return name == "normal" || name == "gamma" || name == "bernoulli" || name == "poisson" ||
+         name == "binomial";
+}
+
+// A device could only mark a bad parameter, so arrays that come from the host are checked there.
+void check_on_host(Device& host, const char* name, Type type, std::vector<Parameter> values,
+                   const std::vector<std::unique_ptr<View>>& arrays) {
+  auto array = arrays.begin();
+  for (Parameter& value : values) {
+    if (auto* column = std::get_if<Array>(&value)) column->data = (*array++)->data;
+  }
+  std::visit(
+      [&](const auto& sampler) {
+        if constexpr (std::decay_t<decltype(sampler)>::per_element)
+          detail::cpu::check_parameters(sampler, detail::Region::whole(arrays[0]->size()));
+      },
+      make_distribution(host, name, type, values).sampler);
 }
 
 }  // namespace
@@ -65,7 +84,8 @@ nb::object Stream::draw(const char* name, nb::handle dtype, nb::handle size, con
       return nb::cast(static_cast<detail::RealOf<decltype(value)>>(value));
     });
   }
-  nb::object array = type == Type::f64 ? numpy().empty(size) : numpy().empty(size, numpy().dtypes[static_cast<size_t>(type)]);
+  nb::object array = type == Type::f64 ? numpy().empty(size)
+                                       : numpy().empty(size, numpy().dtypes[static_cast<size_t>(type)]);
   Py_buffer buffer;
   if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_WRITABLE) != 0) throw nb::python_error();
   void* data = buffer.buf;
@@ -93,7 +113,9 @@ void Stream::fill(const char* name, nb::handle out, nb::handle part, const nb::t
     const bool trials = kind == "binomial" && values.empty();
     const Type wanted = (kind == "normal" || kind == "gamma") ? view.type : Type::f64;
     if (reads_arrays(kind) && (trials ? array.type != Type::i64 : array.type != wanted)) {
-      throw nb::type_error(("this array of parameters must hold " + std::string(name_of(trials ? Type::i64 : wanted))).c_str());
+      throw nb::type_error(
+          ("this array of parameters must hold " + std::string(name_of(trials ? Type::i64 : wanted)))
+              .c_str());
     }
     require(array.is_contiguous(), "an array of parameters on a device must be contiguous");
     require(array.on_host() || (card && array.card()->name() == card->name() && reads_arrays(kind)),
@@ -104,7 +126,8 @@ void Stream::fill(const char* name, nb::handle out, nb::handle part, const nb::t
     types.push_back(array.type);
   }
   if (!arrays.empty() && !reads_arrays(kind) && kind != "choice") {
-    require(part.is_none() && view.on_host(), "with this distribution, arrays of parameters need a whole array on the host");
+    require(part.is_none() && view.on_host(),
+            "with this distribution, arrays of parameters need a whole array on the host");
     fill_singly(name, view, values, types);
     return;
   }
@@ -112,10 +135,14 @@ void Stream::fill(const char* name, nb::handle out, nb::handle part, const nb::t
   std::optional<Slice> slice;
   if (!part.is_none()) {
     const auto count = nb::cast<Slice::Sizes>(part[2]);
-    slice = view.lay(Slice(nb::cast<Slice::Sizes>(part[0]), nb::cast<Slice::Sizes>(part[1]), count, nb::cast<Slice::Steps>(part[3])), count);
+    slice = view.lay(Slice(nb::cast<Slice::Sizes>(part[0]), nb::cast<Slice::Sizes>(part[1]), count,
+                           nb::cast<Slice::Steps>(part[3])),
+                     count);
   } else if (!view.is_contiguous()) {
     slice = view.as_slice();
   }
+  if (!copies.empty() && copies.size() == arrays.size())
+    check_on_host(*host_, name, view.type, values, arrays);
   const AnyDistribution d = make_distribution(device, name, view.type, values);
   with(view.size(), [&](AnyGenerator& rng) {
     if (slice) {
@@ -128,7 +155,8 @@ void Stream::fill(const char* name, nb::handle out, nb::handle part, const nb::t
 }
 
 // Each element is a fill of its own, with its own parameters.
-void Stream::fill_singly(const char* name, const View& out, const std::vector<Parameter>& parameters, const std::vector<Type>& types) {
+void Stream::fill_singly(const char* name, const View& out, const std::vector<Parameter>& parameters,
+                         const std::vector<Type>& types) {
   const Slice slice = out.as_slice();
   const size_t size = size_of(out.type);
   std::vector<uint64_t> made(detail::divide_up<uint64_t>(out.size() * size, 8));
@@ -143,7 +171,9 @@ void Stream::fill_singly(const char* name, const View& out, const std::vector<Pa
         if (column == nullptr) continue;
         const Type type = types[array++];
         const uint64_t bits = static_cast<const uint64_t*>(column->data)[i];
-        own[k] = type == Type::f64 ? Parameter(detail::bit_cast<double>(bits)) : (type == Type::u64 ? Parameter(bits) : Parameter(static_cast<int64_t>(bits)));
+        own[k] = type == Type::f64
+                     ? Parameter(detail::bit_cast<double>(bits))
+                     : (type == Type::u64 ? Parameter(bits) : Parameter(static_cast<int64_t>(bits)));
       }
       const AnySampler sampler = make_distribution(*host_, name, out.type, own).sampler;
       const uint64_t place = i % std::visit([](const auto& s) { return s.values; }, sampler);
@@ -157,7 +187,8 @@ void Stream::fill_singly(const char* name, const View& out, const std::vector<Pa
     for (uint64_t i = 0; i < region.size(); ++i) {
       const detail::Run run = region.run(i / region.length);
       const int64_t offset = run.offset + (static_cast<int64_t>(i % region.length) * slice.run_stride());
-      detail::copy_bytes(static_cast<char*>(out.data) + (offset * static_cast<int64_t>(size)), bytes + ((run.index + (i % region.length)) * size), size);
+      detail::copy_bytes(static_cast<char*>(out.data) + (offset * static_cast<int64_t>(size)),
+                         bytes + ((run.index + (i % region.length)) * size), size);
     }
     shared = rng;
   });

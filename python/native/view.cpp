@@ -7,9 +7,13 @@ namespace tandem::python {
 namespace {
 
 Type type_of(char kind, size_t bytes) {
-  const std::string name = kind == '?' ? "bool" : (kind == 'b' ? std::string("bf") : std::string(1, kind)) + std::to_string(8 * bytes);
+  const std::string name =
+      kind == '?' ? "bool"
+                  : (kind == 'b' ? std::string("bf") : std::string(1, kind)) + std::to_string(8 * bytes);
   const auto* found = std::find(std::begin(TYPE_NAMES), std::end(TYPE_NAMES), name);
-  if (found == std::end(TYPE_NAMES)) throw nb::type_error("the array must hold bools, integers or floats of up to 64 bits, in native byte order");
+  if (found == std::end(TYPE_NAMES))
+    throw nb::type_error(
+        "the array must hold bools, integers or floats of up to 64 bits, in native byte order");
   return static_cast<Type>(found - std::begin(TYPE_NAMES));
 }
 
@@ -33,9 +37,10 @@ View::View(nb::handle array, bool writable) {
     return;
   }
   const nb::object capsule = nb::getattr(array.type(), "__dlpack_c_exchange_api__", nb::none());
-  const auto* exchange = PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") != 0
-                             ? static_cast<const dlpack::Exchange*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"))
-                             : nullptr;
+  const auto* exchange =
+      PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") != 0
+          ? static_cast<const dlpack::Exchange*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"))
+          : nullptr;
   if (exchange != nullptr && exchange->major == 1 && exchange->view != nullptr) {
     from_exchange(array, *exchange, writable);
   } else {
@@ -46,7 +51,8 @@ View::View(nb::handle array, bool writable) {
 void View::from_buffer(nb::handle array, bool writable) {
   if (PyObject_GetBuffer(array.ptr(), &buffer_, PyBUF_RECORDS_RO) != 0) {
     // CuPy and JAX offer a buffer for arrays on the host alone.
-    if (nb::hasattr(array, "__array_interface__") || !nb::hasattr(array, "__dlpack__")) throw nb::python_error();
+    if (nb::hasattr(array, "__array_interface__") || !nb::hasattr(array, "__dlpack__"))
+      throw nb::python_error();
     PyErr_Clear();
     from_capsule(array, writable);
     return;
@@ -57,7 +63,8 @@ void View::from_buffer(nb::handle array, bool writable) {
   shape.assign(buffer_.shape, buffer_.shape + buffer_.ndim);
   strides.resize(shape.size());
   for (int64_t i = buffer_.ndim, packed = 1; i-- > 0; packed *= buffer_.shape[i]) {
-    if (buffer_.strides != nullptr && buffer_.strides[i] % buffer_.itemsize != 0) throw nb::value_error("the array's elements are not aligned");
+    if (buffer_.strides != nullptr && buffer_.strides[i] % buffer_.itemsize != 0)
+      throw nb::value_error("the array's elements are not aligned");
     strides[i] = buffer_.strides == nullptr ? packed : buffer_.strides[i] / buffer_.itemsize;
   }
 }
@@ -69,7 +76,8 @@ void View::from_exchange(nb::handle array, const dlpack::Exchange& exchange, boo
   dlpack::Tensor tensor{};
   if (exchange.view(array.ptr(), &tensor) != 0) throw nb::python_error();
   from_tensor(tensor);
-  if (!on_host() && exchange.current_stream(tensor.device_type, tensor.device_id, &stream_) != 0) throw nb::python_error();
+  if (!on_host() && exchange.current_stream(tensor.device_type, tensor.device_id, &stream_) != 0)
+    throw nb::python_error();
 }
 
 void View::from_capsule(nb::handle array, bool writable) {
@@ -82,7 +90,8 @@ void View::from_capsule(nb::handle array, bool writable) {
     from_tensor(*static_cast<const dlpack::Tensor*>(PyCapsule_GetPointer(capsule_.ptr(), "dltensor")));
     return;
   }
-  const auto* versioned = static_cast<const dlpack::Versioned*>(PyCapsule_GetPointer(capsule_.ptr(), "dltensor_versioned"));
+  const auto* versioned =
+      static_cast<const dlpack::Versioned*>(PyCapsule_GetPointer(capsule_.ptr(), "dltensor_versioned"));
   if (versioned == nullptr) throw nb::python_error();
   if (writable && (versioned->flags & (dlpack::READ_ONLY | dlpack::IS_COPY)) != 0) refuse_read_only();
   from_tensor(versioned->tensor);
@@ -100,7 +109,8 @@ void View::from_tensor(const dlpack::Tensor& tensor) {
   data = static_cast<char*>(tensor.data) + tensor.byte_offset;
   shape.assign(tensor.shape, tensor.shape + tensor.rank);
   strides.resize(shape.size());
-  for (int64_t i = tensor.rank, packed = 1; i-- > 0; packed *= tensor.shape[i]) strides[i] = tensor.strides == nullptr ? packed : tensor.strides[i];
+  for (int64_t i = tensor.rank, packed = 1; i-- > 0; packed *= tensor.shape[i])
+    strides[i] = tensor.strides == nullptr ? packed : tensor.strides[i];
 }
 
 uint64_t View::size() const {
@@ -122,7 +132,8 @@ std::shared_ptr<Device> View::card() const {
 #ifdef TANDEM_WITH_CUDA
   return cuda_device(ordinal_, stream_);
 #else
-  throw std::runtime_error("tandem_random was built without CUDA; install it again where nvcc is on the PATH");
+  throw std::runtime_error(
+      "tandem_random was built without CUDA; install it again where nvcc is on the PATH");
 #endif
 }
 

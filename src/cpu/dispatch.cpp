@@ -12,7 +12,8 @@ using detail::cpu::Kernels;
 const Kernels* find_kernels(InstructionSet instructions) {
 #if defined(TANDEM_X86_KERNELS)
   __builtin_cpu_init();  // a fill may run in a constructor, before the runtime's own
-  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+  const bool avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
   const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512cd");
@@ -55,7 +56,8 @@ const Kernels& detail::cpu::kernels_for(InstructionSet instructions) {
   static const Kernels* const best = find_kernels(resolve(InstructionSet::best));
   if (instructions == InstructionSet::best) return *best;
   const Kernels* kernels = find_kernels(instructions);
-  if (kernels == nullptr) throw std::invalid_argument(std::string("tandem: this processor has no ") + name_of(instructions));
+  if (kernels == nullptr)
+    throw std::invalid_argument(std::string("tandem: this processor has no ") + name_of(instructions));
   return *kernels;
 }
 

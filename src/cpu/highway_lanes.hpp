@@ -1,5 +1,5 @@
-// The lane operations of base/lanes.hpp on Google Highway, for the instruction set that this file is compiled for.
-// Everything here has internal linkage, and so has every template that is instantiated with it.
+// The lane operations of base/lanes.hpp on Google Highway, for the instruction set that this file is compiled
+// for. Everything here has internal linkage, and so has every template that is instantiated with it.
 #pragma once
 
 #include <hwy/cache_control.h>
@@ -51,8 +51,12 @@ struct Vec {
   friend TANDEM_INLINE Vec operator^(Vec a, Vec b) { return hn::Xor(a.raw, b.raw); }
   friend TANDEM_INLINE Vec operator&(Vec a, Vec b) { return hn::And(a.raw, b.raw); }
   friend TANDEM_INLINE Vec operator|(Vec a, Vec b) { return hn::Or(a.raw, b.raw); }
-  friend TANDEM_INLINE M operator<(Vec a, Vec b) { return {hn::RebindMask(typename M::D(), hn::Lt(a.raw, b.raw))}; }
-  friend TANDEM_INLINE M operator==(Vec a, Vec b) { return {hn::RebindMask(typename M::D(), hn::Eq(a.raw, b.raw))}; }
+  friend TANDEM_INLINE M operator<(Vec a, Vec b) {
+    return {hn::RebindMask(typename M::D(), hn::Lt(a.raw, b.raw))};
+  }
+  friend TANDEM_INLINE M operator==(Vec a, Vec b) {
+    return {hn::RebindMask(typename M::D(), hn::Eq(a.raw, b.raw))};
+  }
 
   // `MulAdd` is fused on every target that this file is compiled for.
   friend TANDEM_INLINE Vec fma(Vec a, Vec b, Vec c) { return hn::MulAdd(a.raw, b.raw, c.raw); }
@@ -85,7 +89,8 @@ TANDEM_INLINE Vec<uint32_t, N> rotl(Vec<uint32_t, N> x) {
   if constexpr (Count == 16 && !TANDEM_HAS_AVX512) {
     alignas(16) static constexpr uint8_t order[16] = {2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13};
     using Bytes = Vec<uint8_t, 4 * N>;
-    return from_bits<uint32_t>(Bytes(hn::TableLookupBytes(from_bits<uint8_t>(x).raw, hn::LoadDup128(typename Bytes::D(), order))));
+    return from_bits<uint32_t>(
+        Bytes(hn::TableLookupBytes(from_bits<uint8_t>(x).raw, hn::LoadDup128(typename Bytes::D(), order))));
   } else {
     return hn::RotateRight<32 - Count>(x.raw);
   }
@@ -112,7 +117,8 @@ TANDEM_INLINE Vec<BitsOf<T>, N> to_bits(Vec<T, N> x) {
   return from_bits<BitsOf<T>>(x);
 }
 
-// Plain loads beat the gather instructions on AMD processors, and on Intel's with the mitigation for Downfall.
+// Plain loads beat the gather instructions on AMD processors, and on Intel's with the mitigation for
+// Downfall.
 template <class Entry, class T, size_t N>
 TANDEM_INLINE Vec<T, N> lookup(const Entry* table, Vec<T, N> index) {
   alignas(64) T lanes[N];
@@ -129,7 +135,8 @@ TANDEM_INLINE Vec<uint64_t, N> load_rows(const TableRow* table, const uint64_t* 
   if constexpr (N == 2) {
     return hn::Load(d, &table[indices[0]].first);
   } else {
-    return hn::Combine(d, load_rows<N / 2>(table, indices + (N / 2)).raw, load_rows<N / 2>(table, indices).raw);
+    return hn::Combine(d, load_rows<N / 2>(table, indices + (N / 2)).raw,
+                       load_rows<N / 2>(table, indices).raw);
   }
 }
 
@@ -185,11 +192,25 @@ TANDEM_INLINE Wide<Vec<uint64_t, N>> mul_wide(Vec<uint64_t, N> a, Vec<uint64_t, 
   return tandem::detail::mul_wide_by_halves(a, b);
 }
 
+#if HWY_TARGET == HWY_AVX2
+// Highway 1.0 has no `shufps`, which saves a quarter of the instructions where one factor is the same in
+// every lane.
+TANDEM_INLINE Wide<Vec<uint32_t, 8>> mul_wide_by(Vec<uint32_t, 8> a, uint32_t b) {
+  using Raw = decltype(a.raw);
+  const __m256i factor = _mm256_set1_epi32(static_cast<int>(b));
+  const __m256 front = _mm256_castsi256_ps(_mm256_mul_epu32(_mm256_shuffle_epi32(a.raw.raw, 0x50), factor));
+  const __m256 back = _mm256_castsi256_ps(_mm256_mul_epu32(_mm256_shuffle_epi32(a.raw.raw, 0xfa), factor));
+  return {Raw{_mm256_castps_si256(_mm256_shuffle_ps(front, back, 0x88))},
+          Raw{_mm256_castps_si256(_mm256_shuffle_ps(front, back, 0xdd))}};
+}
+#endif
+
 // See `OneLane` for what each member does.
 template <size_t Bytes, size_t SweepChunks>
 struct Highway {
   static constexpr size_t vector_bytes = Bytes;
   static constexpr size_t sweep_chunks = SweepChunks;
+  static constexpr size_t map_vectors = 2;
 
   template <class T, size_t Count>
   using Vec = ::Vec<T, Count>;
@@ -198,7 +219,8 @@ struct Highway {
   static TANDEM_INLINE V load(const void* from) {
     using Narrow = typename V::template Like<Stored>;
     using Raw = hn::Repartition<uint8_t, typename Narrow::D>;
-    return resize<typename V::Lane>(Narrow(hn::BitCast(typename Narrow::D(), hn::LoadU(Raw(), static_cast<const uint8_t*>(from)))));
+    return resize<typename V::Lane>(
+        Narrow(hn::BitCast(typename Narrow::D(), hn::LoadU(Raw(), static_cast<const uint8_t*>(from)))));
   }
 
   template <class V>
@@ -224,7 +246,8 @@ struct Highway {
 
   template <class V>
   static TANDEM_INLINE Pair<V> interleave_in_fours(V a, V b) {
-    return {hn::InterleaveLower(typename V::D(), a.raw, b.raw), hn::InterleaveUpper(typename V::D(), a.raw, b.raw)};
+    return {hn::InterleaveLower(typename V::D(), a.raw, b.raw),
+            hn::InterleaveUpper(typename V::D(), a.raw, b.raw)};
   }
 
   template <class M>

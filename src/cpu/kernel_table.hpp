@@ -12,7 +12,8 @@ constexpr EngineKernels<Engine> engine_kernels() {
   return {write_rows<Simd, Engine>, open_fallbacks<Simd, Engine>};
 }
 
-// A constant expression, so that no code for the instruction set runs before the processor is known to have it.
+// A constant expression, so that no code for the instruction set runs before the processor is known to have
+// it.
 template <class Simd, class... Samplers>
 constexpr Kernels make_kernels(TypeList<Samplers...> /*catalogue*/) {
   return {engine_kernels<Simd, Tandem8x32>(), engine_kernels<Simd, Philox4x32>(),

@@ -1,5 +1,5 @@
-// A fill starts its own threads and joins them. With no pool there is nothing to share between concurrent fills, and
-// nothing for fork() to lose.
+// A fill starts its own threads and joins them. With no pool there is nothing to share between concurrent
+// fills, and nothing for fork() to lose.
 #ifdef __linux__
 #include <sched.h>
 #endif
@@ -16,7 +16,8 @@ namespace tandem {
 unsigned usable_cores() {
 #ifdef __linux__
   cpu_set_t sets[16];  // 16384 cores
-  if (sched_getaffinity(0, sizeof(sets), sets) == 0) return static_cast<unsigned>(CPU_COUNT_S(sizeof(sets), sets));
+  if (sched_getaffinity(0, sizeof(sets), sets) == 0)
+    return static_cast<unsigned>(CPU_COUNT_S(sizeof(sets), sets));
 #endif
   return detail::greatest(std::thread::hardware_concurrency(), 1U);
 }
@@ -33,7 +34,8 @@ void detail::cpu::run_tasks(unsigned threads, uint64_t count, const std::functio
     }
   };
 
-  const uint64_t wanted = least<uint64_t>(threads == 0 ? usable_cores() : threads, divide_up<uint64_t>(count, 2));
+  const uint64_t wanted =
+      least<uint64_t>(threads == 0 ? usable_cores() : threads, divide_up<uint64_t>(count, 2));
   std::vector<std::thread> helpers;
   helpers.reserve(wanted);
   while (helpers.size() + 1 < wanted) {

@@ -5,6 +5,7 @@
 
 namespace tandem::detail::cpu {
 
-constexpr Kernels TANDEM_KERNELS = make_kernels<Highway<TANDEM_VECTOR_BYTES, TANDEM_SWEEP_CHUNKS>>(VectorMaps{});
+constexpr Kernels TANDEM_KERNELS =
+    make_kernels<Highway<TANDEM_VECTOR_BYTES, TANDEM_SWEEP_CHUNKS>>(VectorMaps{});
 
 }  // namespace tandem::detail::cpu

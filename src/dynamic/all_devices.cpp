@@ -4,7 +4,9 @@ namespace tandem::dynamic {
 
 Devices all_devices() {
   Devices devices = {host_device()};
-  [[maybe_unused]] const auto add = [&](const Devices& more) { devices.insert(devices.end(), more.begin(), more.end()); };
+  [[maybe_unused]] const auto add = [&](const Devices& more) {
+    devices.insert(devices.end(), more.begin(), more.end());
+  };
 #ifdef TANDEM_WITH_CPU
   add(cpu_devices());
 #endif

@@ -13,7 +13,9 @@ namespace tandem {
 // Enough of a back end for the distributions that own a table.
 template <>
 struct detail::Backend<dynamic::Device*> {
-  static std::shared_ptr<const void> upload(dynamic::Device* device, const void* data, size_t bytes) { return device->upload(data, bytes); }
+  static std::shared_ptr<const void> upload(dynamic::Device* device, const void* data, size_t bytes) {
+    return device->upload(data, bytes);
+  }
 };
 
 namespace dynamic {
@@ -34,7 +36,9 @@ struct Request {
   Type type;
   const std::vector<Parameter>& parameters;
 
-  [[noreturn]] void refuse(const std::string& cause) const { throw std::invalid_argument("tandem: " + std::string(entry.name) + " " + cause); }
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw std::invalid_argument("tandem: " + std::string(entry.name) + " " + cause);
+  }
   [[noreturn]] void refuse_type() const { refuse("cannot give " + std::string(name_of(type))); }
 
   template <class T>
@@ -100,7 +104,8 @@ struct Request {
     } else {
       const auto narrowed = static_cast<T>(value);
       if (static_cast<From>(narrowed) != value || (narrowed > 0) != (value > 0)) {
-        refuse("has parameter " + std::to_string(i + 1) + ", " + std::to_string(value) + ", out of range for " + std::string(name_of(type)));
+        refuse("has parameter " + std::to_string(i + 1) + ", " + std::to_string(value) +
+               ", out of range for " + std::string(name_of(type)));
       }
       return narrowed;
     }
@@ -162,7 +167,13 @@ AnyDistribution uniform_int(const Request& r) {
 }
 
 AnyDistribution exponential(const Request& r) {
-  return r.among<Reals>([&](auto value) { return Exponential<decltype(value)>(r.get<decltype(value)>(0, 1)); });
+  return r.among<Reals>(
+      [&](auto value) { return Exponential<decltype(value)>(r.get<decltype(value)>(0, 1)); });
+}
+
+AnyDistribution exponential_mean(const Request& r) {
+  return r.among<Reals>(
+      [&](auto value) { return Exponential<decltype(value)>::with_mean(r.get<decltype(value)>(0)); });
 }
 
 AnyDistribution truncated_normal(const Request& r) {
@@ -173,23 +184,32 @@ AnyDistribution truncated_normal(const Request& r) {
 }
 
 AnyDistribution bernoulli(const Request& r) {
-  if (r.count() != 0) return r.among<Bytes>([&](auto /*value*/) { return PerElement<Bernoulli>(r.count(), r.column<double>(0)); });
+  if (r.count() != 0)
+    return r.among<Bytes>(
+        [&](auto /*value*/) { return PerElement<Bernoulli>(r.count(), r.column<double>(0)); });
   return r.among<Bytes>([&](auto /*value*/) { return Bernoulli(r.get<double>(0, 0.5)); });
 }
 
 AnyDistribution poisson(const Request& r) {
-  if (r.count() != 0) return r.among<Longs>([&](auto /*value*/) { return PerElement<Poisson<int64_t>>(r.count(), r.column<double>(0)); });
+  if (r.count() != 0)
+    return r.among<Longs>(
+        [&](auto /*value*/) { return PerElement<Poisson<int64_t>>(r.count(), r.column<double>(0)); });
   return r.among<Counts>([&](auto value) { return Poisson<decltype(value)>(r.get<double>(0, 1)); });
 }
 
 AnyDistribution binomial(const Request& r) {
   if (r.count() != 0) {
-    return r.among<Longs>([&](auto /*value*/) { return PerElement<Binomial<int64_t>>(r.count(), r.column<uint64_t>(0), r.column<double>(1)); });
+    return r.among<Longs>([&](auto /*value*/) {
+      return PerElement<Binomial<int64_t>>(r.count(), r.column<uint64_t>(0), r.column<double>(1));
+    });
   }
-  return r.among<Counts>([&](auto value) { return Binomial<decltype(value)>(r.get<uint64_t>(0), r.get<double>(1)); });
+  return r.among<Counts>(
+      [&](auto value) { return Binomial<decltype(value)>(r.get<uint64_t>(0), r.get<double>(1)); });
 }
 
-AnyDistribution poisson_table(const Request& r) { return r.owning(PoissonTable(&r.device, r.get<double>(0))); }
+AnyDistribution poisson_table(const Request& r) {
+  return r.owning(PoissonTable(&r.device, r.get<double>(0)));
+}
 
 // The weights come one by one, or as one array on the host.
 AnyDistribution choice(const Request& r) {
@@ -210,6 +230,7 @@ constexpr Entry ENTRIES[] = {
     {"uniform_int", "lo hi", 2, 2, Type::i64, uniform_int},
     {"below", "range", 1, 1, Type::u64, below},
     {"exponential", "[rate=1]", 0, 1, Type::f64, exponential},
+    {"exponential_mean", "mean", 1, 1, Type::f64, exponential_mean},
     {"open_uniform", "", 0, 0, Type::f64, plain<OpenUniform, Reals>},
     {"bernoulli", "[p=0.5]", 0, 1, Type::boolean, bernoulli},
     {"log_normal", "[mean=0 sd=1]", 0, 2, Type::f64, two_reals<LogNormal, Reals, 0>},
@@ -228,7 +249,8 @@ const Entry& entry_named(std::string_view name) {
   for (const Entry& entry : ENTRIES) {
     if (entry.name == name) return entry;
   }
-  throw std::invalid_argument("tandem: no distribution is named '" + std::string(name) + "'; these are:\n" + describe_distributions());
+  throw std::invalid_argument("tandem: no distribution is named '" + std::string(name) + "'; these are:\n" +
+                              describe_distributions());
 }
 
 template <class T>
@@ -242,7 +264,8 @@ bool read_whole(std::string_view text, T& value) {
 
 Type type_named(std::string_view name) {
   const auto* found = std::find(std::begin(TYPE_NAMES), std::end(TYPE_NAMES), name);
-  if (found == std::end(TYPE_NAMES)) throw std::invalid_argument("tandem: no type is named '" + std::string(name) + "'");
+  if (found == std::end(TYPE_NAMES))
+    throw std::invalid_argument("tandem: no type is named '" + std::string(name) + "'");
   return static_cast<Type>(found - std::begin(TYPE_NAMES));
 }
 
@@ -254,10 +277,12 @@ Parameter parse_parameter(const std::string& text) {
   throw std::invalid_argument("tandem: '" + text + "' is not a number");
 }
 
-AnyDistribution make_distribution(Device& device, std::string_view name, Type type, const std::vector<Parameter>& parameters) {
+AnyDistribution make_distribution(Device& device, std::string_view name, Type type,
+                                  const std::vector<Parameter>& parameters) {
   const Request request{device, entry_named(name), type, parameters};
   if (parameters.size() < request.entry.least || parameters.size() > request.entry.most) {
-    request.refuse(request.entry.most == 0 ? "takes no parameters" : "takes the parameters " + std::string(request.entry.parameters));
+    request.refuse(request.entry.most == 0 ? "takes no parameters"
+                                           : "takes the parameters " + std::string(request.entry.parameters));
   }
   return request.entry.make(request);
 }
@@ -274,7 +299,8 @@ AnyDistribution parse_distribution(Device& device, const std::string& words) {
 
 std::string describe_distributions() {
   std::string text;
-  for (const Entry& entry : ENTRIES) text.append("  ").append(entry.name).append(" ").append(entry.parameters).append("\n");
+  for (const Entry& entry : ENTRIES)
+    text.append("  ").append(entry.name).append(" ").append(entry.parameters).append("\n");
   return text;
 }
 

@@ -1,5 +1,5 @@
-// Generators and distributions chosen at run time. The program, the Python package, the tests and the benchmarks share
-// this layer, so that each back end's kernels are compiled once.
+// Generators and distributions chosen at run time. The program, the Python package, the tests and the
+// benchmarks share this layer, so that each back end's kernels are compiled once.
 #pragma once
 
 #include <memory>
@@ -23,10 +23,12 @@ template <class... Types>
 std::variant<Types...> variant_of(detail::TypeList<Types...> list);
 
 using AnySampler = decltype(variant_of(
-    detail::Join<detail::TypeList<Standard<uint8_t>, Standard<uint16_t>, Standard<uint32_t>, Standard<uint64_t>>, detail::Catalogue,
-                 detail::TypeList<PerElement<Normal<float>>, PerElement<Normal<double>>, PerElement<Gamma<float>>,
-                                  PerElement<Gamma<double>>, PerElement<Bernoulli>, PerElement<Poisson<int64_t>>,
-                                  PerElement<Binomial<int64_t>>>>{}));
+    detail::Join<
+        detail::TypeList<Standard<uint8_t>, Standard<uint16_t>, Standard<uint32_t>, Standard<uint64_t>>,
+        detail::Catalogue,
+        detail::TypeList<PerElement<Normal<float>>, PerElement<Normal<double>>, PerElement<Gamma<float>>,
+                         PerElement<Gamma<double>>, PerElement<Bernoulli>, PerElement<Poisson<int64_t>>,
+                         PerElement<Binomial<int64_t>>>>{}));
 
 struct AnyDistribution {
   Type type;
@@ -48,7 +50,8 @@ Parameter parse_parameter(const std::string& text);
 class Device;
 
 // `describe_distributions` lists the names. Throws `std::invalid_argument` with the cause.
-AnyDistribution make_distribution(Device& device, std::string_view name, Type type, const std::vector<Parameter>& parameters);
+AnyDistribution make_distribution(Device& device, std::string_view name, Type type,
+                                  const std::vector<Parameter>& parameters);
 
 // The same from words, such as "gamma f32 2.5 1".
 AnyDistribution parse_distribution(Device& device, const std::string& words);

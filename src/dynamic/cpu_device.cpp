@@ -18,7 +18,8 @@ std::shared_ptr<Device> cpu_device(unsigned threads, InstructionSet instructions
 
 Devices cpu_devices() {
   Devices devices;
-  for (const auto each : {InstructionSet::baseline, InstructionSet::neon, InstructionSet::avx2, InstructionSet::avx512}) {
+  for (const auto each :
+       {InstructionSet::baseline, InstructionSet::neon, InstructionSet::avx2, InstructionSet::avx512}) {
     if (is_supported(each)) devices.push_back(cpu_device(0, each));
   }
   return devices;

@@ -12,8 +12,8 @@ struct TorchCall {
   enum Kind : uint8_t { uniform, randint, bernoulli, dropout };
 
   Kind kind;
-  Type type;     // of the tensor; a dropout mask is of bools
-  double a, b;   // the bounds of a uniform, or `p` first
+  Type type;       // of the tensor; a dropout mask is of bools
+  double a, b;     // the bounds of a uniform, or `p` first
   int64_t lo, hi;  // of integers
 };
 
@@ -46,7 +46,8 @@ class Device {
   virtual void fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) = 0;
   virtual void replay(void* out, uint64_t n, TorchReplay& state, const TorchCall& call) = 0;
 
-  // Writes 16 bytes for each child, or 8 for each draw, and then the position. `fork` needs room for the children after.
+  // Writes 16 bytes for each child, or 8 for each draw, and then the position. `fork` needs room for the
+  // children after.
   virtual void run(uint64_t* out, const AnyGenerator& rng, const Script& script) = 0;
 
   std::shared_ptr<void> upload(const void* data, size_t bytes) {
@@ -67,10 +68,11 @@ std::shared_ptr<Device> cpu_device(unsigned threads, InstructionSet instructions
 // Each call runs with card `ordinal` current. `stream` is a `cudaStream_t`.
 std::shared_ptr<Device> cuda_device(int ordinal, void* stream);
 
-// Every device of a back end on this machine: one for each instruction set, card or work shape.
+// Every device of a back end on this machine: one for each instruction set or card. `in_teams` gives a CPU
+// the GPU's work shape.
 Devices cpu_devices();
 Devices cuda_devices();
-Devices sycl_devices();
+Devices sycl_devices(bool in_teams = false);
 
 // Of all the back ends in this build.
 Devices all_devices();

@@ -28,7 +28,9 @@ struct ScriptRunner {
       if (script.kind == Script::fork) rng.fork(forked, script.n);
       for (uint64_t i = 0; i < script.n; ++i) {
         const uint64_t index = script.argument + i;
-        const Key key = script.kind == Script::fork ? forked[i].key() : (script.kind == Script::sub ? rng.sub(index) : rng.split(index)).key();
+        const Key key = script.kind == Script::fork
+                            ? forked[i].key()
+                            : (script.kind == Script::sub ? rng.sub(index) : rng.split(index)).key();
         *next++ = detail::join(key.w[0], key.w[1]);
         *next++ = detail::join(key.w[2], key.w[3]);
       }
@@ -47,7 +49,8 @@ class DeviceOn : public Device {
   }
 
   void fill_slice(void* out, const Slice& slice, AnyGenerator& rng, const AnySampler& sampler) override {
-    std::visit([&](auto& g, const auto& s) { tandem::fill_slice(where_, values(out, s), slice, g, s); }, rng, sampler);
+    std::visit([&](auto& g, const auto& s) { tandem::fill_slice(where_, values(out, s), slice, g, s); }, rng,
+               sampler);
   }
 
   void fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) override {
@@ -79,7 +82,12 @@ class DeviceOn : public Device {
   }
 
   void run(uint64_t* out, const AnyGenerator& rng, const Script& script) override {
-    std::visit([&](const auto& g) { detail::BackendOf<Where>::each(where_, 1, ScriptRunner<std::decay_t<decltype(g)>>{out, g, script}, {}); }, rng);
+    std::visit(
+        [&](const auto& g) {
+          detail::BackendOf<Where>::each(where_, 1, ScriptRunner<std::decay_t<decltype(g)>>{out, g, script},
+                                         {});
+        },
+        rng);
   }
 
  protected:

@@ -15,7 +15,8 @@ std::string_view known_answers();
 
 Verdict check_known_answers(Device& device, std::string_view json = known_answers());
 
-// The same cases with this device's answers, as JSON with a case a line. It is how a new distribution gets its own.
+// The same cases with this device's answers, as JSON with a case a line. It is how a new distribution gets
+// its own.
 std::string answer_cases(Device& device, std::string_view json);
 
 uint64_t fnv1a(const void* data, size_t bytes);

@@ -37,7 +37,9 @@ class Instructions : public testing::TestWithParam<InstructionSet> {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Of, Instructions, testing::Values(InstructionSet::baseline, InstructionSet::avx2, InstructionSet::avx512, InstructionSet::neon),
+INSTANTIATE_TEST_SUITE_P(Of, Instructions,
+                         testing::Values(InstructionSet::baseline, InstructionSet::avx2,
+                                         InstructionSet::avx512, InstructionSet::neon),
                          [](const auto& each) { return tandem::name_of(each.param); });
 
 TEST_P(Instructions, EveryInputOfEachFloatMap) {
@@ -55,7 +57,8 @@ TEST_P(Instructions, ThreadsChangeNothing) {
     const Bytes expected = filled(*cpu_device(1), n, alone, d);
     for (const unsigned threads : {1, 2, 3, 16}) {
       AnyGenerator rng = start;
-      EXPECT_TRUE(same(filled(*cpu_device(threads, GetParam()), n, rng, d, threads), expected)) << words << ", " << threads;
+      EXPECT_TRUE(same(filled(*cpu_device(threads, GetParam()), n, rng, d, threads), expected))
+          << words << ", " << threads;
       EXPECT_TRUE(rng == alone);
     }
   }

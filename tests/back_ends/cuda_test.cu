@@ -47,7 +47,9 @@ __global__ void compare_with_curand(bool* equal) {
 }
 
 TEST_F(Cuda, PhiloxHasCurandsWords) {
-  const auto equal = made<uint8_t>(4096, [](uint8_t* out) { compare_with_curand<<<32, 128, 0, Target::where()>>>(reinterpret_cast<bool*>(out)); });
+  const auto equal = made<uint8_t>(4096, [](uint8_t* out) {
+    compare_with_curand<<<32, 128, 0, Target::where()>>>(reinterpret_cast<bool*>(out));
+  });
   EXPECT_EQ(std::count(equal.begin(), equal.end(), 1), 4096);
 }
 
@@ -74,7 +76,8 @@ void check_replays(const G& start, const D& d) {
     ASSERT_EQ(cudaGraphLaunch(runnable, stream), cudaSuccess);
     Bytes got(n * sizeof(T));
     Target::device().copy(got.data(), out, got.size());
-    EXPECT_TRUE(same(got, written(Target::device(), got.size(), 0, [&](void* other) { fill(stream, static_cast<T*>(other), n, plain, d); })));
+    EXPECT_TRUE(same(got, written(Target::device(), got.size(), 0,
+                                  [&](void* other) { fill(stream, static_cast<T*>(other), n, plain, d); })));
     EXPECT_TRUE(state.read(stream) == plain);
   }
   cudaGraphExecDestroy(runnable);
@@ -91,15 +94,21 @@ TEST_F(Cuda, DeviceStateFillsSlicesAndReportsAnOverrun) {
   Rng plain(9);
   for (const uint64_t columns : {5, 500}) {
     const Slice slice({40, 1001}, {3, 7}, {30, columns});
-    EXPECT_EQ(made<float>(slice.size(), [&](float* out) { fill_slice(Target::where(), out, slice, state, StandardNormal<float>{}); }),
-              made<float>(slice.size(), [&](float* out) { fill_slice(Target::where(), out, slice, plain, StandardNormal<float>{}); }));
+    EXPECT_EQ(made<float>(slice.size(),
+                          [&](float* out) {
+                            fill_slice(Target::where(), out, slice, state, StandardNormal<float>{});
+                          }),
+              made<float>(slice.size(), [&](float* out) {
+                fill_slice(Target::where(), out, slice, plain, StandardNormal<float>{});
+              }));
   }
   state.reseed(Target::where(), detail::Access::make<Rng>(plain.engine(), 0 - uint64_t{128}));
   made<float>(8, [&](float* out) { fill_normal(Target::where(), out, 8, state); });
   EXPECT_TOO_LONG(state.read(Target::where()));
 }
 
-// Without a card every launch fails. With one, the legacy stream may not launch while another stream captures.
+// Without a card every launch fails. With one, the legacy stream may not launch while another stream
+// captures.
 TEST(CudaFaults, AFailedLaunchLeavesThePosition) {
   const bool present = Target::present();
   if (present) cudaStreamBeginCapture(Target::where(), cudaStreamCaptureModeGlobal);

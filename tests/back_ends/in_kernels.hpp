@@ -1,6 +1,6 @@
-// Tests that compile kernels of their own, as users do. Each back end's test file defines a namespace, TANDEM_TARGET,
-// with a `Target` in it, and then includes this.
-// A `Target` has `present()`, `where()` and `device()`, which share one order of work.
+// Tests that compile kernels of their own, as users do. Each back end's test file defines a namespace,
+// TANDEM_TARGET, with a `Target` in it, and then includes this. A `Target` has `present()`, `where()` and
+// `device()`, which share one order of work.
 #pragma once
 
 #include <numeric>
@@ -15,7 +15,7 @@
 #define TANDEM_PASTE(a, b) a##_##b
 #define TANDEM_SUITE(target, Suite) TANDEM_PASTE(target, Suite)
 #define TANDEM_TEST_IN(Named, Suite, Name) \
-  using Named = Suite; \
+  using Named = Suite;                     \
   TEST_F(Named, Name)
 #define TANDEM_TEST(Suite, Name) TANDEM_TEST_IN(TANDEM_SUITE(TANDEM_TARGET, Suite), Suite, Name)
 
@@ -46,13 +46,18 @@ struct Keep {
 
 template <class Function, class T>
 std::vector<T> InKernels::computed(size_t n, const Function& function) {
-  return made<T>(n, [&](T* out) { detail::BackendOf<decltype(Target::where())>::each(Target::where(), n, Keep<T, Function>{out, function}, {}); });
+  return made<T>(n, [&](T* out) {
+    detail::BackendOf<decltype(Target::where())>::each(Target::where(), n, Keep<T, Function>{out, function},
+                                                       {});
+  });
 }
 
 template <class S>
 struct HashPart {
   S sampler;
-  TANDEM_FN uint64_t operator()(uint64_t i) const { return hash_inputs(sampler, static_cast<uint32_t>(i) * 4096, 4096); }
+  TANDEM_FN uint64_t operator()(uint64_t i) const {
+    return hash_inputs(sampler, static_cast<uint32_t>(i) * 4096, 4096);
+  }
 };
 
 TANDEM_TEST(InKernels, EveryInputOfEachFloatMap) {
@@ -95,7 +100,8 @@ struct UseMembers {
   TANDEM_FN uint64_t operator()(uint64_t i) const {
     Digest digest;
     G rng = parent.sub(i % 3).split(i);
-    digest.add(rng.set_position(i * 77), rng.set_position(~i), rng.at_urand(i), rng.at_drand(i));
+    digest.add(rng.set_position(i * 77));
+    digest.add(rng.set_position(~i), rng.at_urand(i), rng.at_drand(i));
     add_draws(digest, rng, table);
     G children[2];
     rng.fork(children, 2);
@@ -157,7 +163,8 @@ struct Retry {
     auto walk = Philox(9).walks()(0, i);
     for (int k = 0; k < 64; ++k) {
       const uint64_t word = walk.urand64();
-      const uint64_t choices[] = {(word | (uint64_t{255} << 56)) & ~uint64_t{1023}, word | 1023, word | (~uint64_t{0} << 48), word};
+      const uint64_t choices[] = {(word | (uint64_t{255} << 56)) & ~uint64_t{1023}, word | 1023,
+                                  word | (~uint64_t{0} << 48), word};
       draws[k] = k > 8 ? word : choices[walk.urand(k == 0 ? 3 : 4)];
     }
   }
@@ -177,10 +184,13 @@ TANDEM_TEST(InKernels, ChosenBitsReachEveryBranchOfTheZiggurat) {
     uint64_t draws[64];
     Retry::choose(i, draws);
     std::vector<int> path;
-    ASSERT_EQ(detail::bit_cast<uint64_t>(got[i]), detail::bit_cast<uint64_t>(model::normal(draws[0], draws + 1, path))) << i;
+    ASSERT_EQ(detail::bit_cast<uint64_t>(got[i]),
+              detail::bit_cast<uint64_t>(model::normal(draws[0], draws + 1, path)))
+        << i;
     paths.insert(path);
   }
-  for (const std::vector<int>& path : {std::vector{3}, {3, 3}, {4}, {5, 2}, {5, 3}, {5, 4}, {5, 5, 2}}) EXPECT_EQ(paths.count(path), 1U);
+  for (const std::vector<int>& path : {std::vector{3}, {3, 3}, {4}, {5, 2}, {5, 3}, {5, 4}, {5, 5, 2}})
+    EXPECT_EQ(paths.count(path), 1U);
 }
 
 struct UseExact {
@@ -189,7 +199,9 @@ struct UseExact {
     return detail::bit_cast<float>(walk.urand(0x28000000, 0x58000000));
   }
 
-  TANDEM_FN Pair<float> operator()(uint64_t i) const { return {exact::div(operand(i, 0), operand(i, 1)), exact::sqrt(operand(i, 2))}; }
+  TANDEM_FN Pair<float> operator()(uint64_t i) const {
+    return {exact::div(operand(i, 0), operand(i, 1)), exact::sqrt(operand(i, 2))};
+  }
 };
 
 TANDEM_TEST(InKernels, ExactDivisionAndRootAreCorrectlyRounded) {

@@ -16,7 +16,8 @@ class Calls : public InKernels {
     constexpr uint64_t n = 777;
     Rng rng = Rng::from_key({{1, 2, 3, 4}}, 5);
     AnyGenerator reference = rng;
-    const Bytes got = written(Target::device(), n * sizeof(T), sizeof(T), [&](void* out) { call(static_cast<T*>(out), n, rng); });
+    const Bytes got = written(Target::device(), n * sizeof(T), sizeof(T),
+                              [&](void* out) { call(static_cast<T*>(out), n, rng); });
     EXPECT_TRUE(same(got, filled(host(), n * parts, reference, parse_distribution(host(), words)))) << words;
     EXPECT_TRUE(rng == std::get<Rng>(reference)) << words;
   }
@@ -28,12 +29,17 @@ TANDEM_TEST(Calls, NamedFills) {
   check<long long>("standard u64", plain);
   check<Target::Half>("standard f16", plain);
   check<std::complex<float>>("standard f32", plain, 2);
-  check<uint16_t>("standard f16", [](auto* out, uint64_t n, Rng& rng) { fill_f16_bits(Target::where(), out, n, rng); });
-  check<uint32_t>("below u32 1000", [](auto* out, uint64_t n, Rng& rng) { fill_below(Target::where(), out, n, rng, 1000); });
-  check<float>("standard_normal f32", [](auto* out, uint64_t n, Rng& rng) { fill_normal(Target::where(), out, n, rng); });
-  check<float>("standard_exponential f32", [](auto* out, uint64_t n, Rng& rng) { fill_exponential(Target::where(), out, n, rng); });
+  check<uint16_t>("standard f16",
+                  [](auto* out, uint64_t n, Rng& rng) { fill_f16_bits(Target::where(), out, n, rng); });
+  check<uint32_t>("below u32 1000",
+                  [](auto* out, uint64_t n, Rng& rng) { fill_below(Target::where(), out, n, rng, 1000); });
+  check<float>("standard_normal f32",
+               [](auto* out, uint64_t n, Rng& rng) { fill_normal(Target::where(), out, n, rng); });
+  check<float>("standard_exponential f32",
+               [](auto* out, uint64_t n, Rng& rng) { fill_exponential(Target::where(), out, n, rng); });
   const WeightedChoice table(Target::where(), {1, 2, 3});
-  check<uint32_t>("choice u32 1 2 3", [&](auto* out, uint64_t n, Rng& rng) { fill_choice(Target::where(), out, n, rng, table); });
+  check<uint32_t>("choice u32 1 2 3",
+                  [&](auto* out, uint64_t n, Rng& rng) { fill_choice(Target::where(), out, n, rng, table); });
 }
 
 // It adds, so that a second call for an element would show.
@@ -48,12 +54,14 @@ TANDEM_TEST(Calls, ForEachSeesEachElementOnce) {
   const Below<uint32_t> often_missing(3000000000);
   const Rng start = Rng::from_key({{1, 2, 3, 4}}, 999);
   Rng rng = start;
-  const auto all = made<uint32_t>(n, [&](uint32_t* out) { for_each(Target::where(), n, rng, often_missing, AddAt{out}); });
+  const auto all =
+      made<uint32_t>(n, [&](uint32_t* out) { for_each(Target::where(), n, rng, often_missing, AddAt{out}); });
   for (uint64_t i = 0; i < n; ++i) ASSERT_EQ(all[i] - before, start.at(i, often_missing)) << i;
   for (const uint64_t columns : {3, 200}) {
     Rng other = start;
     const Slice slice({100, 600}, {0, 7}, {100, columns});
-    const auto some = made<uint32_t>(n, [&](uint32_t* out) { for_each(Target::where(), slice, other, often_missing, AddAt{out}); });
+    const auto some = made<uint32_t>(
+        n, [&](uint32_t* out) { for_each(Target::where(), slice, other, often_missing, AddAt{out}); });
     for (uint64_t i = 0; i < n; ++i) ASSERT_EQ(some[i], (i % 600) - 7 < columns ? all[i] : before) << i;
     EXPECT_TRUE(other == rng);
   }
@@ -77,7 +85,8 @@ TANDEM_TEST(Calls, TransformAtAnyPairOfAddresses) {
       const Philox start(in_off);
       Philox rng = start;
       const auto got = as<float>(written(Target::device(), 4 * n, 4, [&](void* out) {
-        transform(Target::where(), static_cast<const float*>(memory.get()) + in_off, static_cast<float*>(out), n, rng, d, function);
+        transform(Target::where(), static_cast<const float*>(memory.get()) + in_off, static_cast<float*>(out),
+                  n, rng, d, function);
       }));
       for (uint64_t i = 0; i < n; ++i) ASSERT_EQ(got[i], function(input[i + in_off], start.at(i, d))) << i;
     }
@@ -91,7 +100,8 @@ TANDEM_TEST(Calls, TransformAtAnyPairOfAddresses) {
   transform(Target::where(), data, data, n, rng, Bernoulli(0.9), Drop{});
   std::vector<float> in_place(n);
   Target::device().copy(in_place.data(), data, 4 * n);
-  for (uint64_t i = 0; i < n; ++i) ASSERT_EQ(in_place[i], Drop{}(input[i], Philox().at(i, Bernoulli(0.9)))) << i;
+  for (uint64_t i = 0; i < n; ++i)
+    ASSERT_EQ(in_place[i], Drop{}(input[i], Philox().at(i, Bernoulli(0.9)))) << i;
 }
 
 TANDEM_TEST(Calls, AShuffledCopyFollowsThePermutation) {
@@ -102,7 +112,9 @@ TANDEM_TEST(Calls, AShuffledCopyFollowsThePermutation) {
     Rng a(8);
     Rng b(8);
     const auto order = made<int>(n, [&](int* out) { fill_permutation(Target::where(), out, n, a); });
-    const auto got = made<double>(n, [&](double* out) { fill_shuffled(Target::where(), static_cast<const double*>(memory.get()), out, n, b); });
+    const auto got = made<double>(n, [&](double* out) {
+      fill_shuffled(Target::where(), static_cast<const double*>(memory.get()), out, n, b);
+    });
     for (uint64_t i = 0; i < n; ++i) ASSERT_EQ(got[i], input[order[i]]);
     EXPECT_TRUE(a == b);
   }

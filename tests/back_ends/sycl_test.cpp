@@ -40,7 +40,8 @@ struct HashPacks {
 
   uint64_t operator()(uint64_t i) const {
 #if defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX)
-    return hash_in_vectors(detail::cpu::InlineKernels<detail::cpu::Packs>{}, sampler, static_cast<uint32_t>(i) * 4096, 4096);
+    return hash_in_vectors(detail::cpu::InlineKernels<detail::cpu::Packs>{}, sampler,
+                           static_cast<uint32_t>(i) * 4096, 4096);
 #else
     return hash_inputs(sampler, static_cast<uint32_t>(i) * 4096, 4096);
 #endif
@@ -54,6 +55,24 @@ TEST_F(Sycl, EveryInputOfEachFloatMapInVectors) {
   });
 }
 
+// A few samplers only: the full tier runs every test this way.
+TEST_F(Sycl, TheGpusShapeOnAnyDevice) {
+  const auto teams = sycl_device(Target::where(), true, 0);
+  for (const char* words : {"standard u8", "standard_normal f32", "below u32 1000000000", "beta f64 1 1"}) {
+    const AnyDistribution d = parse_distribution(host(), words);
+    for (const Slice& slice : {Slice(70001, 0, 70001), Slice({40, 3001}, {1, 5}, {39, 2000})}) {
+      for (const size_t off : {0, 3}) {
+        const auto part = [&](Device& device) {
+          AnyGenerator rng = Rng::from_key({{1, 2, 3, 4}}, off * 1111, 8);
+          return written(device, slice.size() * size_of(d.type), off * size_of(d.type),
+                         [&](void* out) { device.fill_slice(out, slice, rng, d.sampler); });
+        };
+        EXPECT_TRUE(same(part(*teams), part(host()))) << words;
+      }
+    }
+  }
+}
+
 template <class T, int Rank, class Call>
 void check_buffer(sycl::range<Rank> range, const char* words, const Call& call, uint64_t parts = 1) {
   sycl::buffer<T, Rank> buffer(range);
@@ -62,7 +81,9 @@ void check_buffer(sycl::range<Rank> range, const char* words, const Call& call, 
   call(buffer, rng);
   const Bytes expected = filled(host(), range.size() * parts, reference, parse_distribution(host(), words));
   EXPECT_TRUE(rng == std::get<Rng>(reference)) << words;
-  if (range.size() != 0) EXPECT_EQ(std::memcmp(sycl::host_accessor(buffer).get_pointer(), expected.data(), expected.size()), 0) << words;
+  if (range.size() != 0)
+    EXPECT_EQ(std::memcmp(sycl::host_accessor(buffer).get_pointer(), expected.data(), expected.size()), 0)
+        << words;
 }
 
 TEST_F(Sycl, BuffersOfEveryRank) {
@@ -72,11 +93,16 @@ TEST_F(Sycl, BuffersOfEveryRank) {
   check_buffer<int>(sycl::range(1001), "standard u32", plain);
   check_buffer<int>(sycl::range(0), "standard u32", plain);
   check_buffer<std::complex<double>>(sycl::range(3, 5, 7), "standard f64", plain, 2);
-  check_buffer<uint16_t>(sycl::range(77), "standard f16", [&](auto& buffer, Rng& rng) { fill_f16_bits(queue, buffer, rng); });
-  check_buffer<float>(sycl::range(5, 7), "standard_normal f32", [&](auto& buffer, Rng& rng) { fill_normal(queue, buffer, rng); });
-  check_buffer<float>(sycl::range(99), "standard_exponential f32", [&](auto& buffer, Rng& rng) { fill_exponential(queue, buffer, rng); });
-  check_buffer<uint32_t>(sycl::range(9, 9), "below u32 7", [&](auto& buffer, Rng& rng) { fill_below(queue, buffer, rng, 7); });
-  check_buffer<uint32_t>(sycl::range(99), "choice u32 1 2 3", [&](auto& buffer, Rng& rng) { fill_choice(queue, buffer, rng, table); });
+  check_buffer<uint16_t>(sycl::range(77), "standard f16",
+                         [&](auto& buffer, Rng& rng) { fill_f16_bits(queue, buffer, rng); });
+  check_buffer<float>(sycl::range(5, 7), "standard_normal f32",
+                      [&](auto& buffer, Rng& rng) { fill_normal(queue, buffer, rng); });
+  check_buffer<float>(sycl::range(99), "standard_exponential f32",
+                      [&](auto& buffer, Rng& rng) { fill_exponential(queue, buffer, rng); });
+  check_buffer<uint32_t>(sycl::range(9, 9), "below u32 7",
+                         [&](auto& buffer, Rng& rng) { fill_below(queue, buffer, rng, 7); });
+  check_buffer<uint32_t>(sycl::range(99), "choice u32 1 2 3",
+                         [&](auto& buffer, Rng& rng) { fill_choice(queue, buffer, rng, table); });
 }
 
 TEST_F(Sycl, AFillReturnsAtOnceAndHonoursItsEvents) {

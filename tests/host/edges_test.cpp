@@ -30,7 +30,8 @@ TEST(Injected, UniformsStayBelowTheUpperBound) {
   for (uint32_t bits = 0; bits < 65536; ++bits) {
     ASSERT_EQ(value_of(Standard<half>{}, bits), (bits >> 5) * 0x1p-11);
     ASSERT_EQ(value_of(Standard<bfloat16>{}, bits), (bits >> 8) * 0x1p-8);
-    for (const double x : {value_of(Uniform<half>(0.1F, 0.7F), bits * 65537U), value_of(Uniform<bfloat16>(0.1F, 0.7F), bits * 65537U)}) {
+    for (const double x : {value_of(Uniform<half>(0.1F, 0.7F), bits * 65537U),
+                           value_of(Uniform<bfloat16>(0.1F, 0.7F), bits * 65537U)}) {
       ASSERT_TRUE(x >= 0.1F && x < 0.7F);
     }
   }
@@ -85,7 +86,8 @@ TEST(Injected, ExtremeBitsMissOrGiveAPossibleValue) {
       check(Beta<float>(shape, 2e-38F), 0, 1);
       check(Beta<double>(1e19, shape), 0, 1);
     }
-    for (const double mean : {0.0, 23.9, 24.0, 1e18}) check(Poisson<uint64_t>(mean).sampler, 0, mean + (10 * std::sqrt(mean)) + 30);
+    for (const double mean : {0.0, 23.9, 24.0, 1e18})
+      check(Poisson<uint64_t>(mean).sampler, 0, mean + (10 * std::sqrt(mean)) + 30);
     for (const double p : {0.0, 0.2, 0.5, 1.0}) check(Binomial<uint8_t>(50, p).sampler, 0, 50);
   }
 }

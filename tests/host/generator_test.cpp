@@ -64,8 +64,8 @@ TYPED_TEST(Generator, DrawsAlignAndAdvance) {
   const Pair<double> pair = rng.normal2();
   EXPECT_EQ(pair.z0, start.at(5, StandardNormal<double>{}));
   EXPECT_EQ(pair.z1, start.at(6, StandardNormal<double>{}));
-  EXPECT_EQ(rng.normal(1.5, 3), std::fma(3, start.at(7, StandardNormal<double>{}), 1.5));
-  EXPECT_EQ(rng.drand(-1, 2), std::fma(start.at_drand(8), 3, -1));
+  EXPECT_EQ(rng.normal(1.5, 3), exact::fma(3.0, start.at(7, StandardNormal<double>{}), 1.5));
+  EXPECT_EQ(rng.drand(-1, 2), exact::fma(start.at_drand(8), 3, -1));
   EXPECT_EQ(rng.urand(0), 0U);
   EXPECT_EQ(rng.position(), (9 * 64) + 32U);
 }
@@ -122,7 +122,8 @@ TYPED_TEST(Generator, RelativesShareNothing) {
   TypeParam parent(42);
   std::vector<TypeParam> family(1000);
   TypeParam(parent).fork(family.data(), family.size());
-  for (uint64_t i = 0; i < 1000; ++i) family.insert(family.end(), {parent.split(i), parent.sub(i), TypeParam(i + 43)});
+  for (uint64_t i = 0; i < 1000; ++i)
+    family.insert(family.end(), {parent.split(i), parent.sub(i), TypeParam(i + 43)});
   std::set<uint64_t> seen;
   double product = 0;
   double last = 0;
@@ -144,7 +145,8 @@ TYPED_TEST(Generator, ServesTheStandardLibrary) {
   EXPECT_FALSE(std::is_sorted(cards.begin(), cards.end()));
   auto walk = rng.walks()(0, 0);
   double sum = 0;
-  for (int i = 0; i < 5000; ++i) sum += std::normal_distribution<>()(rng) + std::normal_distribution<>()(walk);
+  for (int i = 0; i < 5000; ++i)
+    sum += std::normal_distribution<>()(rng) + std::normal_distribution<>()(walk);
   EXPECT_LT(std::abs(sum), 500);
 }
 
@@ -152,7 +154,8 @@ TYPED_TEST(Generator, WalksUseAllOfStepAndIdAndNothingElse) {
   TypeParam rng(5);
   const auto walks = rng.walks();
   std::set<uint64_t> seen = {walks(0, 0).urand64()};
-  for (int bit = 0; bit < 64; ++bit) seen.insert({walks(uint64_t{1} << bit, 0).urand64(), walks(0, uint64_t{1} << bit).urand64()});
+  for (int bit = 0; bit < 64; ++bit)
+    seen.insert({walks(uint64_t{1} << bit, 0).urand64(), walks(0, uint64_t{1} << bit).urand64()});
   EXPECT_EQ(seen.size(), 129U);
   rng.drand();
   EXPECT_EQ(rng.walks()(3, 4).urand64(), walks(3, 4).urand64());

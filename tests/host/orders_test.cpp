@@ -55,7 +55,8 @@ TEST(Orders, PairsOfPlacesAreIndependent) {
       std::vector<double> differences(n - 1);
       for (uint64_t key = 0; key < 4000000 / n; ++key) {
         const Permutation order = order_of(n, key);
-        for (uint64_t i = 0; i + apart < n; ++i) differences[((order[i + apart] + n - order[i]) % n) - 1] += (i & apart) == 0 ? 1 : 0;
+        for (uint64_t i = 0; i + apart < n; ++i)
+          differences[((order[i + apart] + n - order[i]) % n) - 1] += (i & apart) == 0 ? 1 : 0;
       }
       EXPECT_GT(pearson(differences), FALSE_ALARM) << n << ", " << apart;
     }

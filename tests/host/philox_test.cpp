@@ -15,7 +15,9 @@ constexpr uint64_t M = ~uint64_t{0};
 
 TEST(PhiloxEngine, HasRandom123sWords) {
   std::mt19937_64 random(1);
-  const auto any = [&] { return random() % 2 == 0 ? random() : (M >> (32 * (random() % 2))) - (random() % 3); };
+  const auto any = [&] {
+    return random() % 2 == 0 ? random() : (M >> (32 * (random() % 2))) - (random() % 3);
+  };
   for (int i = 0; i < 3000; ++i) {
     const uint64_t seed = any();
     const uint64_t subsequence = any();
@@ -25,7 +27,8 @@ TEST(PhiloxEngine, HasRandom123sWords) {
     const Block start = detail::make_words(offset, subsequence);
     philox4x32_ctr_t counter = {{start.w[0], start.w[1], start.w[2], start.w[3]}};
     for (int block = 0; block < 4; ++block, counter.incr()) {
-      const philox4x32_ctr_t words = philox4x32_R(rounds, counter, {{static_cast<uint32_t>(seed), static_cast<uint32_t>(seed >> 32)}});
+      const philox4x32_ctr_t words =
+          philox4x32_R(rounds, counter, {{static_cast<uint32_t>(seed), static_cast<uint32_t>(seed >> 32)}});
       for (const uint32_t word : words.v) ASSERT_EQ(engine(rounds), word);
     }
   }
@@ -72,7 +75,9 @@ TEST(PhiloxEngine, PendingWordsOutlastAMove) {
 TEST(PhiloxEngine, RandnFollowsTheFormula) {
   philox_engine engine(7);
   philox_engine words(7);
-  const auto complement = [&] { return 1 - exact::mul(static_cast<float>(words() & 0x7fffffff), 0x1.fffffep-32F); };
+  const auto complement = [&] {
+    return 1 - exact::mul(static_cast<float>(words() & 0x7fffffff), 0x1.fffffep-32F);
+  };
   for (int i = 0; i < 1000000; ++i) {
     const double u = complement();
     const double v = complement();

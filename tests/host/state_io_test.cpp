@@ -71,7 +71,8 @@ TEST(SavedState, IgnoresLocaleAndFlags) {
   for_states([](const auto& state, auto other) {
     std::stringstream text;
     text.imbue(std::locale(text.getloc(), new Grouping));
-    text << std::oct << std::uppercase << std::showbase << std::setfill('*') << std::setw(200) << state << state << ' ' << 8;
+    text << std::oct << std::uppercase << std::showbase << std::setfill('*') << std::setw(200) << state
+         << state << ' ' << 8;
     EXPECT_EQ(text.str(), saved(state) + saved(state) + " 01,0");
     EXPECT_TRUE(text >> std::noskipws >> std::setw(3) >> other >> other);
     EXPECT_TRUE(other == state);
@@ -81,8 +82,10 @@ TEST(SavedState, IgnoresLocaleAndFlags) {
 TEST(SavedState, ReadsWhatEditorsMakeOfIt) {
   for_states([](const auto& state, const auto& blank) {
     std::string upper = saved(state);
-    std::transform(upper.begin(), upper.end(), upper.begin(), [](char c) { return c == ' ' ? '\t' : std::toupper(c); });
-    for (const std::string& text : {"\r\n \t" + saved(state) + " \r\n", upper, "\xef\xbb\xbf" + saved(state).insert(6, "  ")}) {
+    std::transform(upper.begin(), upper.end(), upper.begin(),
+                   [](char c) { return c == ' ' ? '\t' : std::toupper(c); });
+    for (const std::string& text :
+         {"\r\n \t" + saved(state) + " \r\n", upper, "\xef\xbb\xbf" + saved(state).insert(6, "  ")}) {
       auto other = blank;
       EXPECT_TRUE(load(text, other) && other == state) << text;
     }
@@ -99,10 +102,13 @@ TEST(SavedState, RefusesTruncatedAndForeignText) {
     }
     EXPECT_FALSE(load(std::string(text).replace(7, 1, "2"), other));
     EXPECT_TRUE(other == blank);
-    for_states([&](const auto& foreign, auto target) { EXPECT_EQ(load(text, target), (std::is_same_v<decltype(foreign), decltype(state)>)); });
+    for_states([&](const auto& foreign, auto target) {
+      EXPECT_EQ(load(text, target), (std::is_same_v<decltype(foreign), decltype(state)>));
+    });
   });
   Rng rng;
-  EXPECT_FALSE(load("tandem 1 tandem8x32 00000001 00000002 00000003 00000004 00000003 0000000000000000;", rng));
+  EXPECT_FALSE(
+      load("tandem 1 tandem8x32 00000001 00000002 00000003 00000004 00000003 0000000000000000;", rng));
 }
 
 // Whatever is accepted must be a state's own text, and a refusal must change nothing.
@@ -113,7 +119,8 @@ TEST(SavedState, Fuzz) {
     for (int i = 0; i < 20000; ++i) {
       std::string text = saved(state);
       for (auto edits = 1 + (random() % 3); edits > 0; --edits) {
-        const char c = random() % 2 == 0 ? "0123456789abcdef;-+x"[random() % 20] : static_cast<char>(random());
+        const char c =
+            random() % 2 == 0 ? "0123456789abcdef;-+x"[random() % 20] : static_cast<char>(random());
         text.replace(random() % text.size(), random() % 2, random() % 2, c);
       }
       auto other = blank;
@@ -124,7 +131,8 @@ TEST(SavedState, Fuzz) {
       ++accepted;
       const auto bare = [](const std::string& line) {
         std::string kept;
-        for (const char c : line.substr(0, line.find(';'))) kept.append(std::isspace(c) != 0 ? 0 : 1, static_cast<char>(std::tolower(c)));
+        for (const char c : line.substr(0, line.find(';')))
+          kept.append(std::isspace(c) != 0 ? 0 : 1, static_cast<char>(std::tolower(c)));
         return kept;
       };
       ASSERT_EQ(bare(saved(other)), bare(text));

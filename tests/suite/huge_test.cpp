@@ -7,7 +7,8 @@ namespace {
 TANDEM_ON_EVERY_DEVICE(Huge);
 
 TEST_P(Huge, SlowFillsEqualRandomAccess) {
-  if (&device() == &host() || device().name().find("teams") != std::string::npos) GTEST_SKIP() << "too slow for billions of elements";
+  if (&device() == &host() || device().name().find("teams") != std::string::npos)
+    GTEST_SKIP() << "too slow for billions of elements";
   const std::pair<const char*, uint64_t> cases[] = {{"standard u8", (uint64_t{1} << 32) + 17},
                                                     {"standard f32", (uint64_t{1} << 31) + 5},
                                                     {"standard bool", (uint64_t{1} << 33) + 1},
@@ -23,7 +24,11 @@ TEST_P(Huge, SlowFillsEqualRandomAccess) {
       Bytes got(1000 * size);
       device().copy(got.data(), static_cast<char*>(out.get()) + (first * size), got.size());
       AnyGenerator reference = Rng(42);
-      EXPECT_TRUE(same(got, written(host(), got.size(), 0, [&](void* part) { host().fill_slice(part, Slice(n, first, 1000), reference, d.sampler); }))) << words;
+      EXPECT_TRUE(same(got, written(host(), got.size(), 0,
+                                    [&](void* part) {
+                                      host().fill_slice(part, Slice(n, first, 1000), reference, d.sampler);
+                                    })))
+          << words;
       EXPECT_TRUE(rng == reference);
     }
   }

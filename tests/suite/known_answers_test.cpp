@@ -46,7 +46,8 @@ TEST_P(BackEnd, HasADevice) {
   EXPECT_TRUE(found);
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, BackEnd, testing::Values("cpu", "cuda", "sycl"), [](const auto& each) { return each.param; });
+INSTANTIATE_TEST_SUITE_P(Of, BackEnd, testing::Values("cpu", "cuda", "sycl"),
+                         [](const auto& each) { return each.param; });
 
 }  // namespace
 }  // namespace tandem::test

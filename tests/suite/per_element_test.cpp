@@ -26,7 +26,8 @@ std::vector<Family> families() {
 }
 
 // Element `i` takes choice `i % 3`, or the bad value if `i` is `spoiled`.
-AnyDistribution from_arrays(Device& device, const Family& family, uint64_t n, uint64_t spoiled, std::vector<std::shared_ptr<void>>& arrays) {
+AnyDistribution from_arrays(Device& device, const Family& family, uint64_t n, uint64_t spoiled,
+                            std::vector<std::shared_ptr<void>>& arrays) {
   std::vector<Parameter> parameters;
   const size_t count = family.choices[0].size();
   for (size_t k = 0; k < count; ++k) {
@@ -34,7 +35,9 @@ AnyDistribution from_arrays(Device& device, const Family& family, uint64_t n, ui
     with_type(trials ? Type::u64 : (family.type == Type::f32 ? Type::f32 : Type::f64), [&](auto zero) {
       if constexpr (std::is_arithmetic_v<decltype(zero)> && sizeof(zero) >= 4) {
         std::vector<decltype(zero)> column(n);
-        for (uint64_t i = 0; i < n; ++i) column[i] = static_cast<decltype(zero)>(i == spoiled && k + 1 == count ? family.bad : family.choices[i % 3][k]);
+        for (uint64_t i = 0; i < n; ++i)
+          column[i] = static_cast<decltype(zero)>(i == spoiled && k + 1 == count ? family.bad
+                                                                                 : family.choices[i % 3][k]);
         arrays.push_back(device.upload(column.data(), n * sizeof(zero)));
       }
     });
@@ -56,14 +59,18 @@ TEST_P(ParametersPerElement, GiveTheSharedValues) {
     for (size_t k = 0; k < 3; ++k) {
       AnyGenerator rng = start;
       const std::vector<Parameter> shared(family.choices[k].begin(), family.choices[k].end());
-      const Bytes values = filled(device(), n, rng, make_distribution(device(), family.name, family.type, shared));
+      const Bytes values =
+          filled(device(), n, rng, make_distribution(device(), family.name, family.type, shared));
       for (size_t i = k; i < n; i += 3) std::memcpy(&expected[i * size], &values[i * size], size);
     }
     AnyGenerator rng = start;
     EXPECT_TRUE(same(filled(device(), n, rng, d, 3), expected)) << family.name;
     rng = start;
-    const Bytes part = written(device(), (n - 101) * size, 0, [&](void* out) { device().fill_slice(out, Slice(n, 101, n - 101), rng, d.sampler); });
-    EXPECT_TRUE(same(part, {expected.begin() + static_cast<std::ptrdiff_t>(101 * size), expected.end()})) << family.name;
+    const Bytes part = written(device(), (n - 101) * size, 0, [&](void* out) {
+      device().fill_slice(out, Slice(n, 101, n - 101), rng, d.sampler);
+    });
+    EXPECT_TRUE(same(part, {expected.begin() + static_cast<std::ptrdiff_t>(101 * size), expected.end()}))
+        << family.name;
     EXPECT_REFUSED("longer", filled(device(), n + 1, rng, d));
   }
 }
@@ -82,7 +89,8 @@ TEST_P(ParametersPerElement, ABadOneIsSeen) {
     const size_t size = size_of(family.type);
     Bytes marker(size, 0xff);  // NaN, or the largest integer
     if (size > 1) marker.back() = 0x7f;
-    for (size_t i = 0; i < 100; ++i) EXPECT_EQ(std::memcmp(&bytes[i * size], marker.data(), size) == 0, i == 41) << family.name;
+    for (size_t i = 0; i < 100; ++i)
+      EXPECT_EQ(std::memcmp(&bytes[i * size], marker.data(), size) == 0, i == 41) << family.name;
   }
 }
 

@@ -13,7 +13,8 @@ TEST_P(Orders, AreBijectionsAndEqualTheDefinition) {
     AnyGenerator rng = any_generator();
     AnyGenerator reference = rng;
     const Permutation order = std::visit([&](auto& g) { return Permutation(n, g); }, reference);
-    auto got = as<uint32_t>(written(device(), 4 * n, 4, [&](void* out) { device().fill_sample(out, Type::u32, n, n, rng); }));
+    auto got = as<uint32_t>(
+        written(device(), 4 * n, 4, [&](void* out) { device().fill_sample(out, Type::u32, n, n, rng); }));
     EXPECT_TRUE(rng == reference);
     for (uint64_t i = 0; i < n; ++i) ASSERT_EQ(got[i], order[i]) << n;
     std::sort(got.begin(), got.end());
@@ -22,11 +23,13 @@ TEST_P(Orders, AreBijectionsAndEqualTheDefinition) {
 }
 
 TEST_P(Orders, ASampleTakesMemoryForItselfAlone) {
-  for (const uint64_t n : {uint64_t{1} << 31, (uint64_t{1} << 31) + 1, (uint64_t{1} << 62) - 5, uint64_t{1} << 62}) {
+  for (const uint64_t n :
+       {uint64_t{1} << 31, (uint64_t{1} << 31) + 1, (uint64_t{1} << 62) - 5, uint64_t{1} << 62}) {
     AnyGenerator rng = Rng(n);
     Rng reference(n);
     const Permutation order(n, reference);
-    auto got = as<uint64_t>(written(device(), 8000, 0, [&](void* out) { device().fill_sample(out, Type::i64, 1000, n, rng); }));
+    auto got = as<uint64_t>(
+        written(device(), 8000, 0, [&](void* out) { device().fill_sample(out, Type::i64, 1000, n, rng); }));
     for (uint64_t i = 0; i < 1000; ++i) ASSERT_EQ(got[i], order[i]);
     std::sort(got.begin(), got.end());
     EXPECT_EQ(std::adjacent_find(got.begin(), got.end()), got.end());

@@ -16,7 +16,9 @@ TEST_P(Fill, EqualsItsElementsOneByOne) {
       AnyGenerator rng = any_generator();
       AnyGenerator reference = rng;
       const uint64_t n = below(limit);
-      ASSERT_TRUE(same(filled(device(), n, rng, here, below(2) * below(140)), filled(host(), n, reference, there))) << words << ", n = " << n;
+      ASSERT_TRUE(
+          same(filled(device(), n, rng, here, below(2) * below(140)), filled(host(), n, reference, there)))
+          << words << ", n = " << n;
       ASSERT_TRUE(rng == reference) << words;
     }
   }
@@ -43,7 +45,9 @@ TEST_P(Fill, PiecesEqualTheWholeAtAnyK) {
 
     AnyGenerator reference = start;
     const AnyDistribution there = parse_distribution(host(), words);
-    const Bytes tail = written(host(), 9 * size, 0, [&](void* out) { host().fill_slice(out, Slice(n, n - 9, 9), reference, there.sampler); });
+    const Bytes tail = written(host(), 9 * size, 0, [&](void* out) {
+      host().fill_slice(out, Slice(n, n - 9, 9), reference, there.sampler);
+    });
     ASSERT_TRUE(same({whole.end() - (9 * size), whole.end()}, tail)) << words;
   }
 }
@@ -72,7 +76,8 @@ TEST_P(Fill, AShortOneIsAPrefix) {
 }
 
 TEST_P(Fill, UnitParametersKeepTheBaseValues) {
-  const std::pair<std::string, std::string> pairs[] = {{"uniform", "standard"}, {"normal", "standard_normal"}, {"exponential", "standard_exponential"}};
+  const std::pair<std::string, std::string> pairs[] = {
+      {"uniform", "standard"}, {"normal", "standard_normal"}, {"exponential", "standard_exponential"}};
   for (const auto& [general, base] : pairs) {
     for (const char* type : {" f32", " f64"}) {
       AnyGenerator a = any_generator();

@@ -68,17 +68,21 @@ class Slices : public OnDevice {
     AnyGenerator rng = start;
     AnyGenerator whole_rng = start;
     const Bytes whole = filled(device(), slice.whole_size(), whole_rng, d);
-    const Bytes got = written(device(), block.span * size, 0, [&](uint8_t* out) { device().fill_slice(out + (block.origin * size), slice, rng, d.sampler); });
+    const Bytes got = written(device(), block.span * size, 0, [&](uint8_t* out) {
+      device().fill_slice(out + (block.origin * size), slice, rng, d.sampler);
+    });
     EXPECT_TRUE(same(got, block.cut(whole, size))) << words << ", rank " << block.shape.size();
     EXPECT_TRUE(rng == whole_rng);
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(On, Slices, testing::Range<size_t>(0, devices().size()), [](const auto& each) { return devices()[each.param]->name(); });
+INSTANTIATE_TEST_SUITE_P(On, Slices, testing::Range<size_t>(0, devices().size()),
+                         [](const auto& each) { return devices()[each.param]->name(); });
 
 TEST_P(Slices, EqualTheWhole) {
   for (const char* words : EXAMPLES) {
-    for (const size_t rank : {uint64_t{1}, uint64_t{2}, 3 + below(6)}) check(any_block(rank), any_generator(), words);
+    for (const size_t rank : {uint64_t{1}, uint64_t{2}, 3 + below(6)})
+      check(any_block(rank), any_generator(), words);
   }
 }
 
@@ -97,7 +101,8 @@ TEST_P(Slices, CostFollowsTheSlice) {
   const auto got = as<double>(written(device(), 8 * 3 * 100, 0, [&](void* out) {
     device().fill_slice(out, Slice({side, side}, {side - 3, 12345}, {3, 100}), rng, StandardNormal<double>{});
   }));
-  for (uint64_t i = 0; i < got.size(); ++i) ASSERT_EQ(got[i], start.at(((side - 3 + i / 100) * side) + 12345 + (i % 100), StandardNormal<double>{}));
+  for (uint64_t i = 0; i < got.size(); ++i)
+    ASSERT_EQ(got[i], start.at(((side - 3 + i / 100) * side) + 12345 + (i % 100), StandardNormal<double>{}));
   EXPECT_EQ(position_of(rng), 64 * side * side);
 }
 

@@ -1,4 +1,4 @@
-// PyTorch's recorded output, from conformance/torch.json.
+// PyTorch's recorded output, from conformance/torch.json or the file that TANDEM_TORCH_CASES names.
 #include <openssl/sha.h>
 
 #include <fstream>
@@ -15,8 +15,10 @@ namespace {
 constexpr uint64_t H100 = 270336;
 
 TorchCall call_of(const nlohmann::json& c) {
-  const std::map<std::string, Type> types = {{"float16", Type::f16}, {"bfloat16", Type::bf16}, {"float32", Type::f32}, {"float64", Type::f64},
-                                             {"int32", Type::i32},   {"int64", Type::i64},     {"uint8", Type::u8},    {"bool", Type::boolean}};
+  const std::map<std::string, Type> types = {
+      {"float16", Type::f16}, {"bfloat16", Type::bf16}, {"float32", Type::f32}, {"float64", Type::f64},
+      {"int8", Type::i8},     {"int16", Type::i16},     {"int32", Type::i32},   {"int64", Type::i64},
+      {"uint8", Type::u8},    {"bool", Type::boolean}};
   std::string text = c.at("call");
   std::replace_if(text.begin(), text.end(), [](char each) { return each == '(' || each == ','; }, ' ');
   std::istringstream in(text);
@@ -48,11 +50,11 @@ std::string hex(Iterator first, Iterator end) {
   return text.str();
 }
 
-void check_case(Device& device, const nlohmann::json& c) {
+void check_case(Device& device, const nlohmann::json& c, uint64_t tmax) {
   const TorchCall call = call_of(c);
   const uint64_t n = c.at("n");
   const size_t size = call.kind == TorchCall::dropout ? 1 : size_of(call.type);
-  TorchReplay state(std::stoull(c.at("seed").get<std::string>(), nullptr, 16), c.at("offset_before"), H100);
+  TorchReplay state(std::stoull(c.at("seed").get<std::string>(), nullptr, 16), c.at("offset_before"), tmax);
   Bytes bytes;
   if (c.contains("positions")) {
     const std::shared_ptr<void> out = device.allocate(n * size);
@@ -68,7 +70,8 @@ void check_case(Device& device, const nlohmann::json& c) {
 
   std::string first;
   for (size_t i = 0; i < std::min<size_t>(bytes.size(), 8 * size); i += size) {
-    first += (i == 0 ? "" : " ") + hex(std::make_reverse_iterator(bytes.data() + i + size), std::make_reverse_iterator(bytes.data() + i));
+    first += (i == 0 ? "" : " ") + hex(std::make_reverse_iterator(bytes.data() + i + size),
+                                       std::make_reverse_iterator(bytes.data() + i));
   }
   EXPECT_EQ(first, c.at("first").get<std::string>()) << c;
   Bytes digest(SHA256_DIGEST_LENGTH);
@@ -79,11 +82,12 @@ void check_case(Device& device, const nlohmann::json& c) {
 }
 
 void check_cases(Device& device, bool huge) {
-  const auto file = nlohmann::json::parse(std::ifstream("conformance/torch.json"));
+  const char* other = std::getenv("TANDEM_TORCH_CASES");
+  const auto file = nlohmann::json::parse(std::ifstream(other != nullptr ? other : "conformance/torch.json"));
   size_t count = 0;
   for (const auto& c : file.at("cases")) {
     if (c.contains("positions") != huge) continue;
-    check_case(device, c);
+    check_case(device, c, file.value("tmax", H100));
     ++count;
   }
   EXPECT_GT(count, 0U);
@@ -98,11 +102,14 @@ TEST_P(Torch, SlowGivesTensorsPast2GiB) { check_cases(device(), true); }
 TEST_P(Torch, ARefusalChangesNothing) {
   TorchReplay state(1, 8, H100);
   const Bytes bytes = written(device(), 64, 0, [&](void* out) {
-    EXPECT_REFUSED("lo must be below hi", device().replay(out, 8, state, {TorchCall::randint, Type::i32, 0, 0, 5, 5}));
-    EXPECT_REFUSED("cannot hold", device().replay(out, 8, state, {TorchCall::randint, Type::u8, 0, 0, 0, 257}));
+    EXPECT_REFUSED("lo must be below hi",
+                   device().replay(out, 8, state, {TorchCall::randint, Type::i32, 0, 0, 5, 5}));
+    EXPECT_REFUSED("cannot hold",
+                   device().replay(out, 8, state, {TorchCall::randint, Type::u8, 0, 0, 0, 257}));
     EXPECT_REFUSED("p must", device().replay(out, 8, state, {TorchCall::bernoulli, Type::f32, 1.5, 0, 0, 0}));
     EXPECT_REFUSED("p must", device().replay(out, 8, state, {TorchCall::dropout, Type::f32, -0.1, 0, 0, 0}));
-    EXPECT_REFUSED("hi must be finite", device().replay(out, 8, state, {TorchCall::uniform, Type::f16, 0, 1e6, 0, 0}));
+    EXPECT_REFUSED("hi must be finite",
+                   device().replay(out, 8, state, {TorchCall::uniform, Type::f16, 0, 1e6, 0, 0}));
     EXPECT_REFUSED("null", device().replay(nullptr, 8, state, {TorchCall::uniform, Type::f32, 0, 1, 0, 0}));
     EXPECT_TOO_LONG(device().replay(out, ~uint64_t{0}, state, {TorchCall::uniform, Type::f32, 0, 1, 0, 0}));
   });

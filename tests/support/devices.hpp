@@ -14,14 +14,24 @@ namespace tandem::test {
 using namespace dynamic;
 using Bytes = std::vector<uint8_t>;
 
+// With TANDEM_TEAMS set, SYCL's CPU device runs the GPU's kernels. It takes seconds to compile each.
+inline Devices chosen_devices() {
+#ifdef TANDEM_WITH_SYCL
+  if (std::getenv("TANDEM_TEAMS") != nullptr) return {host_device(), sycl_devices(true).at(0)};
+#endif
+  return all_devices();
+}
+
 inline const Devices& devices() {
-  static const auto* const all = new Devices(all_devices());  // SYCL's runtime may end before a static does
+  static const auto* const all =
+      new Devices(chosen_devices());  // SYCL's runtime may end before a static does
   return *all;
 }
 
 inline Device& host() { return *devices().front(); }
 
-// What `make(pointer)` writes to `size` bytes that start `offset` bytes into a page. Bytes that it skips read 0xa5.
+// What `make(pointer)` writes to `size` bytes that start `offset` bytes into a page. Bytes that it skips read
+// 0xa5.
 template <class Make>
 Bytes written(Device& device, size_t size, size_t offset, const Make& make) {
   constexpr size_t guard = 4096;
@@ -36,9 +46,11 @@ Bytes written(Device& device, size_t size, size_t offset, const Make& make) {
   return {first, all.end() - guard};
 }
 
-inline Bytes filled(Device& device, uint64_t n, AnyGenerator& rng, const AnyDistribution& d, size_t elements_off = 0) {
+inline Bytes filled(Device& device, uint64_t n, AnyGenerator& rng, const AnyDistribution& d,
+                    size_t elements_off = 0) {
   const size_t size = size_of(d.type);
-  return written(device, n * size, elements_off * size, [&](void* out) { device.fill(out, n, rng, d.sampler); });
+  return written(device, n * size, elements_off * size,
+                 [&](void* out) { device.fill(out, n, rng, d.sampler); });
 }
 
 template <class T>
@@ -51,7 +63,8 @@ std::vector<T> as(const Bytes& bytes) {
 inline testing::AssertionResult same(const Bytes& got, const Bytes& expected) {
   if (got.size() != expected.size()) return testing::AssertionFailure() << "the sizes differ";
   const auto at = std::mismatch(got.begin(), got.end(), expected.begin()).first - got.begin();
-  return got == expected ? testing::AssertionSuccess() : testing::AssertionFailure() << "byte " << at << " of " << got.size() << " differs";
+  return got == expected ? testing::AssertionSuccess()
+                         : testing::AssertionFailure() << "byte " << at << " of " << got.size() << " differs";
 }
 
 class OnDevice : public testing::TestWithParam<size_t> {
@@ -76,7 +89,7 @@ class OnDevice : public testing::TestWithParam<size_t> {
 
 }  // namespace tandem::test
 
-#define TANDEM_ON_EVERY_DEVICE(Suite)                                                                   \
-  using Suite = tandem::test::OnDevice;                                                                 \
+#define TANDEM_ON_EVERY_DEVICE(Suite)                                                            \
+  using Suite = tandem::test::OnDevice;                                                          \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Range<size_t>(0, tandem::test::devices().size()), \
                            [](const auto& each) { return tandem::test::devices()[each.param]->name(); })

@@ -22,4 +22,5 @@ testing::AssertionResult refuses(const std::string& words, const Action& action)
 }  // namespace tandem::test
 
 #define EXPECT_REFUSED(words, ...) EXPECT_TRUE(tandem::test::refuses(words, [&] { (void)(__VA_ARGS__); }))
-#define EXPECT_TOO_LONG(...) EXPECT_TRUE(tandem::test::refuses<std::length_error>("tandem", [&] { (void)(__VA_ARGS__); }))
+#define EXPECT_TOO_LONG(...) \
+  EXPECT_TRUE(tandem::test::refuses<std::length_error>("tandem", [&] { (void)(__VA_ARGS__); }))

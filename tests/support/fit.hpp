@@ -8,12 +8,14 @@
 
 namespace tandem::test {
 
-// A right sampler fails one test in this many. There are fewer than 300, so a new seed fails the lot once in 3000 at most.
+// A right sampler fails one test in this many. There are fewer than 300, so a new seed fails the lot once in
+// 3000 at most.
 inline constexpr double FALSE_ALARM = 1e-6;
 
 inline double pearson(const std::vector<double>& counts, const std::vector<double>& expected) {
   double sum = 0;
-  for (size_t i = 0; i < counts.size(); ++i) sum += (counts[i] - expected[i]) * (counts[i] - expected[i]) / expected[i];
+  for (size_t i = 0; i < counts.size(); ++i)
+    sum += (counts[i] - expected[i]) * (counts[i] - expected[i]) / expected[i];
   return boost::math::gamma_q(static_cast<double>(counts.size() - 1) / 2, sum / 2);
 }
 
@@ -23,13 +25,15 @@ inline double pearson(const std::vector<double>& counts) {
   return pearson(counts, std::vector<double>(counts.size(), total / static_cast<double>(counts.size())));
 }
 
-// The p-value of `sample`. `below(x)` is the probability that a value is `x` or less. The bins' edges come from `pilot`,
-// another sample: 100 of equal mass, and ever finer ones in each tail.
-inline double fit(const std::vector<double>& sample, std::vector<double> pilot, const std::function<double(double)>& below) {
+// The p-value of `sample`. `below(x)` is the probability that a value is `x` or less. The bins' edges come
+// from `pilot`, another sample: 100 of equal mass, and ever finer ones in each tail.
+inline double fit(const std::vector<double>& sample, std::vector<double> pilot,
+                  const std::function<double(double)>& below) {
   std::sort(pilot.begin(), pilot.end());
   std::vector<double> candidates;
   for (size_t i = 1; i < 100; ++i) candidates.push_back(pilot[i * pilot.size() / 100]);
-  for (size_t i = pilot.size() / 200; i != 0; i /= 2) candidates.insert(candidates.end(), {pilot[i], pilot[pilot.size() - 1 - i]});
+  for (size_t i = pilot.size() / 200; i != 0; i /= 2)
+    candidates.insert(candidates.end(), {pilot[i], pilot[pilot.size() - 1 - i]});
   std::sort(candidates.begin(), candidates.end());
 
   const auto n = static_cast<double>(sample.size());

@@ -8,7 +8,9 @@ namespace tandem::test {
 inline constexpr uint32_t INPUTS = 1U << 24;
 
 // Word `k` of input `i`. The top 24 bits of each word take every value once.
-TANDEM_FN uint32_t input_word(uint32_t i, uint32_t k) { return ((i * (1 + (k * 0x9e3778))) << 8) | (i * 151 % 256); }
+TANDEM_FN uint32_t input_word(uint32_t i, uint32_t k) {
+  return ((i * (1 + (k * 0x9e3778))) << 8) | (i * 151 % 256);
+}
 
 // A hash is the sum of these, so its inputs may come in any order.
 TANDEM_FN uint64_t term(uint32_t i, uint32_t k, float value) {
@@ -46,17 +48,19 @@ TANDEM_FN uint64_t hash_in_vectors(const Kernels& kernels, const S& sampler, uin
   uint64_t sum = 0;
   for (uint32_t done = first; done < first + count; done += batch) {
     for (uint32_t i = 0; i < batch * each; ++i) words[i] = input_word(done + (i / each), i % each);
-    kernels.map_units(sampler, reinterpret_cast<unsigned char*>(words), 0, batch, reinterpret_cast<unsigned char*>(values), nullptr);
-    for (uint32_t i = 0; i < batch * S::values; ++i) sum += term(done + (i / S::values), i % S::values, values[i]);
+    kernels.map_units(sampler, reinterpret_cast<unsigned char*>(words), 0, batch,
+                      reinterpret_cast<unsigned char*>(values), nullptr);
+    for (uint32_t i = 0; i < batch * S::values; ++i)
+      sum += term(done + (i / S::values), i % S::values, values[i]);
   }
   return sum;
 }
 
 // A test derives the first four from the model. The others are those of the host under strict arithmetic.
-inline constexpr uint64_t UNIFORM_HASH = 0x1;
-inline constexpr uint64_t EXPONENTIAL_HASH = 0x2;
-inline constexpr uint64_t NORMAL_HASH = 0x3;
-inline constexpr uint64_t RECIPROCAL_HASH = 0x4;
+inline constexpr uint64_t UNIFORM_HASH = 0x42a5d415bf3aeb5e;
+inline constexpr uint64_t EXPONENTIAL_HASH = 0x2d9c1bd607485c60;
+inline constexpr uint64_t NORMAL_HASH = 0xeb71e4c09a45e037;
+inline constexpr uint64_t RECIPROCAL_HASH = 0xa6d1915e02627641;
 
 // Calls `check(name, sampler, hash)`.
 template <class Check>
@@ -65,9 +69,9 @@ void for_float_maps(const Check& check) {
   check("exponential", StandardExponential<float>{}, EXPONENTIAL_HASH);
   check("normal", StandardNormal<float>{}, NORMAL_HASH);
   check("reciprocal", Reciprocal{}, RECIPROCAL_HASH);
-  check("scaled normal", Normal<float>(1.5F, 3), 0x5);
-  check("log-normal", LogNormal<float>(-8, 22), 0x6);
-  check("gumbel", Gumbel<float>(1, 2), 0x7);
+  check("scaled normal", Normal<float>(1.5F, 3), 0x633956d936851da7);
+  check("log-normal", LogNormal<float>(-8, 22), 0xfa3ca3fdffa9143);
+  check("gumbel", Gumbel<float>(1, 2), 0xf656b3f66d664f55);
 }
 
 }  // namespace tandem::test

@@ -30,8 +30,8 @@ std::pair<T, T> reduce(T x, T least_m) {
 double l64(double x) {
   const auto [m, n] = reduce(x, bit_cast<double>(uint64_t{0x3fe6a09e00000000}));
   const double s = (m - 1) / (m + 1);
-  const double p = poly(s * s, {0.08312363319426472, 0.09070001083303751, 0.11111433317907482, 0.14285712049336274, 0.2000000000566491,
-                                0.33333333333331017, 1.0});
+  const double p = poly(s * s, {0.08312363319426472, 0.09070001083303751, 0.11111433317907482,
+                                0.14285712049336274, 0.2000000000566491, 0.33333333333331017, 1.0});
   return std::fma(n, 3.816429394731813e-10, std::fma(n, 1.3862943607382476, (-4 * s) * p));
 }
 
@@ -55,7 +55,8 @@ std::vector<Layer> read_layers() {
   std::string title;
   std::getline(file, title);
   std::vector<Layer> layers;
-  for (uint64_t i = 0, w = 0, k = 0, y = 0; file >> std::hex >> i >> w >> k >> y;) layers.push_back({bit_cast<double>(w), k, bit_cast<double>(y)});
+  for (uint64_t i = 0, w = 0, k = 0, y = 0; file >> std::hex >> i >> w >> k >> y;)
+    layers.push_back({bit_cast<double>(w), k, bit_cast<double>(y)});
   layers.push_back({0, 0, 1});
   return layers;
 }

@@ -1,9 +1,6 @@
-// Floats as integers. Fast math deletes `isnan` and may flush subnormals, so parameters are judged by their bits.
+// Floats as integers. Fast math deletes `isnan` and may flush subnormals, so parameters are judged by their
+// bits.
 #pragma once
-
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
 
 #include "tandem/base/compiler.hpp"
 
@@ -28,7 +25,9 @@ template <class T>
 using BitsOf = UnsignedOfSize<sizeof(T)>;
 
 TANDEM_FN void copy_bytes(void* to, const void* from, size_t count) {
-#ifdef __GNUC__
+#if defined(__CUDACC_RTC__)
+  memcpy(to, from, count);
+#elif defined(__GNUC__)
   __builtin_memcpy(to, from, count);
 #else
   for (size_t i = 0; i < count; ++i) static_cast<char*>(to)[i] = static_cast<const char*>(from)[i];
@@ -85,7 +84,8 @@ TANDEM_FN auto rank(T x) {
 template <class T>
 TANDEM_FN T next_below(T x) {
   const auto below = rank(x) - 1;
-  return bit_cast<T>(below < 0 ? static_cast<BitsOf<T>>(-below) | Format<T>::sign : static_cast<BitsOf<T>>(below));
+  return bit_cast<T>(below < 0 ? static_cast<BitsOf<T>>(-below) | Format<T>::sign
+                               : static_cast<BitsOf<T>>(below));
 }
 
 template <class T>
@@ -135,7 +135,8 @@ TANDEM_FN constexpr T divide_up(T a, T b) {
 }
 
 template <class Integer>
-inline constexpr uint64_t largest_of = ~uint64_t{0} >> (64 - (8 * sizeof(Integer)) + (std::is_signed_v<Integer> ? 1 : 0));
+inline constexpr uint64_t largest_of =
+    ~uint64_t{0} >> (64 - (8 * sizeof(Integer)) + (std::is_signed_v<Integer> ? 1 : 0));
 
 template <class... Types>
 struct TypeList {};

@@ -4,6 +4,8 @@
 // on the host. Compilers without them get it by default. The values are the same.
 #pragma once
 
+#include "tandem/base/standard.hpp"
+
 #if !defined(__GNUC__) && !defined(TANDEM_PORTABLE)
 #define TANDEM_PORTABLE
 #endif
@@ -33,10 +35,12 @@
 #endif
 
 // A function for the host and for kernels. It is always inlined: the CPU back end compiles these headers once
-// for each instruction set, and the linker must never see an AVX-512 copy that it could hand to other callers.
+// for each instruction set, and the linker must never see an AVX-512 copy that it could hand to other
+// callers.
 #define TANDEM_FN TANDEM_HOST_DEVICE TANDEM_INLINE
 
-// A rare path. It is called, which saves much compile time, except on NVIDIA's GPUs, where that needs a stack frame.
+// A rare path. It is called, which saves much compile time, except on NVIDIA's GPUs, where that needs a stack
+// frame.
 #ifdef TANDEM_ON_PTX
 #define TANDEM_COLD_FN TANDEM_FN
 #else

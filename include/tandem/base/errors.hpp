@@ -1,17 +1,16 @@
 // Argument checks for code that runs both on the host and in kernels.
 #pragma once
 
-#include <cassert>
-#include <stdexcept>
-
 #include "tandem/base/compiler.hpp"
 
 namespace tandem::detail {
 
+#ifndef __CUDACC_RTC__
 template <class Error>
 [[noreturn]] TANDEM_NOINLINE void fail(const char* message) {
   throw Error(message);
 }
+#endif
 
 // The host throws unless `ok`. A kernel asserts; with NDEBUG it gets `ok` back and must still end.
 template <class Error = std::invalid_argument>

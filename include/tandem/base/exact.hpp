@@ -2,8 +2,8 @@
 //
 //   x = tandem::exact::fma(velocity, dt, x);
 //
-// Each operation is rounded once, to nearest, on the host and in CUDA and SYCL kernels. No compiler flag fuses or
-// reorders them, with each other or with the code around them.
+// Each operation is rounded once, to nearest, on the host and in CUDA and SYCL kernels. No compiler flag
+// fuses or reorders them, with each other or with the code around them.
 #pragma once
 
 #include "tandem/base/bits.hpp"
@@ -19,8 +19,9 @@
 namespace tandem {
 namespace detail {
 
-// A float or double whose operators are exactly rounded. It trusts what it is made from to be a nonzero constant, a
-// stored value or another such result; a value from a user's expression passes through `fence` first.
+// A float or double whose operators are exactly rounded. It trusts what it is made from to be a nonzero
+// constant, a stored value or another such result; a value from a user's expression passes through `fence`
+// first.
 template <class T>
 struct Rounded {
   using Lane = T;
@@ -65,7 +66,8 @@ TANDEM_FN T div(T a, detail::Given<T> b) {
 
 template <class T>
 TANDEM_FN T fma(T a, detail::Given<T> b, detail::Given<T> c) {
-  return detail::rounded::fma(detail::rounded::fence(a), detail::rounded::fence(b), detail::rounded::fence(c));
+  return detail::rounded::fma(detail::rounded::fence(a), detail::rounded::fence(b),
+                              detail::rounded::fence(c));
 }
 
 template <class T>

@@ -20,7 +20,8 @@ TANDEM_FN Like<uint32_t, R> round_to_half(R x) {
   const U subnormal = to_bits(from_bits<float>(magnitude) + 0.5F) - U(0x3f000000);
   const U normal = shr<13>(magnitude - U(0x38000000 - 0xfff) + (shr<13>(magnitude) & U(1)));
   const U huge = select(U(0x7f800000) < magnitude, U(0x7fff), U(0x7c00));
-  const U bits = select(magnitude < U(0x38800000), subnormal, select(magnitude < U(0x47800000), normal, huge));
+  const U bits =
+      select(magnitude < U(0x38800000), subnormal, select(magnitude < U(0x47800000), normal, huge));
   return bits | (shr<16>(to_bits(x)) & U(0x8000));
 #endif
 }
@@ -39,7 +40,8 @@ struct half {
   uint16_t bits;
 
   half() = default;
-  TANDEM_FN explicit half(float x) : bits(static_cast<uint16_t>(detail::round_to_half(detail::Rounded<float>(x)))) {}
+  TANDEM_FN explicit half(float x)
+      : bits(static_cast<uint16_t>(detail::round_to_half(detail::Rounded<float>(x)))) {}
 
   TANDEM_FN operator float() const {
     const uint32_t magnitude = bits & 0x7fffU;
@@ -55,7 +57,8 @@ struct bfloat16 {
 
   bfloat16() = default;
   TANDEM_FN explicit bfloat16(float x)
-      : bits(static_cast<uint16_t>(detail::is_nan(x) ? 0x7fff : detail::round_to_bfloat16(detail::Rounded<float>(x)))) {}
+      : bits(static_cast<uint16_t>(
+            detail::is_nan(x) ? 0x7fff : detail::round_to_bfloat16(detail::Rounded<float>(x)))) {}
 
   TANDEM_FN operator float() const { return detail::bit_cast<float>(uint32_t{bits} << 16); }
 };
@@ -86,7 +89,8 @@ template <class T>
 TANDEM_FN RealOf<T> round_down(RealOf<T> x) {
   if constexpr (is_short_float<T>) {
     T near(x);
-    if (rank(static_cast<float>(near)) > rank(x)) near.bits = static_cast<uint16_t>(near.bits + (near.bits < 0x8000 ? -1 : 1));
+    if (rank(static_cast<float>(near)) > rank(x))
+      near.bits = static_cast<uint16_t>(near.bits + (near.bits < 0x8000 ? -1 : 1));
     return near;
   } else {
     return x;

@@ -1,7 +1,8 @@
 // The operations that engines, polynomials and maps are written in, for one value at a time.
 //
-// Such code is a template on a lane type: `uint32_t`, `uint64_t` or `Rounded<T>` here, a vector of them in the CPU
-// back end and on SYCL's CPU device. Vectors have the usual operators, and overload the functions below.
+// Such code is a template on a lane type: `uint32_t`, `uint64_t` or `Rounded<T>` here, a vector of them in
+// the CPU back end and on SYCL's CPU device. Vectors have the usual operators, and overload the functions
+// below.
 #pragma once
 
 #include "tandem/base/bits.hpp"
@@ -126,7 +127,8 @@ TANDEM_FN Wide<U> mul_wide_by_halves(U a, U b) {
   const U bottom = mul_halves(a, b);
   const U inner = mul_halves(shr<32>(a), b) + shr<32>(bottom);
   const U outer = mul_halves(a, shr<32>(b)) + (inner & half);
-  return {shl<32>(outer) | (bottom & half), mul_halves(shr<32>(a), shr<32>(b)) + shr<32>(inner) + shr<32>(outer)};
+  return {shl<32>(outer) | (bottom & half),
+          mul_halves(shr<32>(a), shr<32>(b)) + shr<32>(inner) + shr<32>(outer)};
 }
 
 TANDEM_FN Wide<uint32_t> mul_wide(uint32_t a, uint32_t b) {
@@ -155,7 +157,14 @@ TANDEM_FN Wide<uint64_t> mul_wide(uint64_t a, uint64_t b) {
 #endif
 }
 
-TANDEM_FN Wide<uint32_t> halves(uint64_t x) { return {static_cast<uint32_t>(x), static_cast<uint32_t>(x >> 32)}; }
+template <class U>
+TANDEM_FN Wide<U> mul_wide_by(U a, LaneOf<U> b) {
+  return mul_wide(a, U(b));
+}
+
+TANDEM_FN Wide<uint32_t> halves(uint64_t x) {
+  return {static_cast<uint32_t>(x), static_cast<uint32_t>(x >> 32)};
+}
 
 TANDEM_FN uint64_t join(uint32_t low, uint32_t high) { return low | (uint64_t{high} << 32); }
 

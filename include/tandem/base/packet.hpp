@@ -10,12 +10,18 @@ struct alignas(sizeof(T) * Count) Packet {
   T item[Count];
 };
 
-template <size_t Bytes>
-TANDEM_FN void* assume_aligned(void* pointer) {
-#ifdef TANDEM_ON_DEVICE
-  return __builtin_assume_aligned(pointer, Bytes);
+// To local memory.
+TANDEM_FN void store_local(uint32_t* to, const uint32_t (&w)[4]) {
+#ifdef __CUDA_ARCH__
+  asm volatile(
+      "st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(static_cast<uint32_t>(__cvta_generic_to_shared(to))),
+      "r"(w[0]), "r"(w[1]), "r"(w[2]), "r"(w[3])
+      : "memory");
+#elif defined(TANDEM_ON_DEVICE)
+  using Vector __attribute__((vector_size(16), may_alias)) = uint32_t;
+  *reinterpret_cast<Vector*>(to) = Vector{w[0], w[1], w[2], w[3]};
 #else
-  return pointer;
+  copy_bytes(to, w, sizeof(w));
 #endif
 }
 
@@ -34,7 +40,8 @@ TANDEM_FN void store_packet(T* to, const T (&values)[Count]) {
   }
 #ifdef TANDEM_ON_PTX
   if constexpr (words == 4) {
-    asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(w[0]), "r"(w[1]), "r"(w[2]), "r"(w[3]));
+    asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(w[0]), "r"(w[1]), "r"(w[2]),
+                 "r"(w[3]));
   } else if constexpr (words == 2 && sizeof(Word) == 8) {
     asm volatile("st.global.v2.b64 [%0], {%1, %2};" ::"l"(to), "l"(w[0]), "l"(w[1]));
   } else if constexpr (words == 2) {
@@ -42,7 +49,11 @@ TANDEM_FN void store_packet(T* to, const T (&values)[Count]) {
   } else
 #endif
   {
-    copy_bytes(assume_aligned<sizeof(packet)>(to), &packet, sizeof(packet));
+#ifdef TANDEM_ON_DEVICE
+    *reinterpret_cast<Packet<Word, words>*>(to) = packet;
+#else
+    copy_bytes(to, &packet, sizeof(packet));
+#endif
   }
 }
 

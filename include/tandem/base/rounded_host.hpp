@@ -43,8 +43,8 @@ TANDEM_FN T mul(T a, T b) {
   return fence(a * b);
 }
 
-// Fast math turns a visible `fma` into two operations where it has no instruction, and `sqrt` into an estimate.
-// Calls through these pointers stay calls.
+// Fast math turns a visible `fma` into two operations where it has no instruction, and `sqrt` into an
+// estimate. Calls through these pointers stay calls.
 template <class T>
 inline T (*const volatile library_fma)(T, T, T) = std::fma;
 template <class T>

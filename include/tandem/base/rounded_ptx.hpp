@@ -79,6 +79,14 @@ TANDEM_FN float estimate_reciprocal(float x) {
   return x;
 }
 
+// The leading 20 bits, with the lowest bit set, as the card's own division starts.
+TANDEM_FN double estimate_reciprocal(double x) {
+  asm("{ .reg .b32 low, high; rcp.approx.ftz.f64 %0, %1; mov.b64 {low, high}, %0; mov.b64 %0, {1, high}; }"
+      : "=d"(x)
+      : "d"(x));
+  return x;
+}
+
 // Finite at 0, so that a square root of 0 needs no branch.
 TANDEM_FN float estimate_reciprocal_sqrt(float x) {
   asm("max.f32 %0, %1, 0f00800000; rsqrt.approx.ftz.f32 %0, %0;" : "=f"(x) : "f"(x));

@@ -1,8 +1,8 @@
 // Exactly rounded operations in SYCL kernels for devices other than NVIDIA's. See base/exact.hpp.
 //
-// DPC++ defaults to fast math, and ignores `#pragma float_control` on these targets. The `clang fp` pragmas do
-// reach the device's compiler, as flags on each instruction. They leave it free to ignore the sign of a zero
-// constant, which is why parameters pass through `fence`.
+// DPC++ defaults to fast math, and ignores `#pragma float_control` on these targets. The `clang fp` pragmas
+// do reach the device's compiler, as flags on each instruction. They leave it free to ignore the sign of a
+// zero constant, which is why parameters pass through `fence`.
 #pragma once
 
 #include "tandem/base/bits.hpp"

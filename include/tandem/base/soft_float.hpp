@@ -57,7 +57,8 @@ TANDEM_FN float soft_sqrt(float x) {
   for (uint64_t bit = uint64_t{1} << 27; bit != 0; bit >>= 1) {
     if ((root | bit) * (root | bit) <= scaled) root |= bit;
   }
-  return bit_cast<float>(round_to_float({root | (root * root != scaled ? 1 : 0), (parts.exponent - shift) / 2}));
+  return bit_cast<float>(
+      round_to_float({root | (root * root != scaled ? 1 : 0), (parts.exponent - shift) / 2}));
 }
 
 }  // namespace tandem::detail

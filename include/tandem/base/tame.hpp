@@ -1,9 +1,9 @@
-// Float division and square root for the arguments that the base maps have, without the general case's cost.
+// Division and square root for the arguments that the maps have, without the general case's cost.
 //
-// The host has both as instructions. NVIDIA GPUs refine a hardware estimate by the steps of their own correctly
-// rounded routines, less the range checks. Other devices promise no rounding of either, so they refine an estimate
-// made from the bits. The tests hash all 2^24 inputs of each map, which proves these routes equal there, and the
-// reciprocals of every significand.
+// The host has both as instructions. NVIDIA GPUs refine a hardware estimate by the steps of their own
+// correctly rounded routines, less the range checks. Other devices promise no rounding of either, so they
+// refine an estimate made from the bits. The tests hash all 2^24 inputs of each map, which proves these
+// routes equal there, and the reciprocals of every significand.
 #pragma once
 
 #include "tandem/base/lanes.hpp"
@@ -23,18 +23,22 @@ TANDEM_FN R tame_reciprocal(R d) {
 #endif
   TANDEM_UNROLL
   for (int i = 0; i < steps; ++i) y = fma(y, fma(-d, y, 1.0F), y);
-#ifndef TANDEM_ON_PTX
-  // Newton's steps stop one short where the fraction of `d` is all ones.
-  using U = Like<uint32_t, R>;
-  y = from_bits<float>(to_bits(y) | select((to_bits(d) & U(0x7fffff)) == U(0x7fffff), U(1), U(0)));
-#endif
   return y;
 }
 
 template <class R>
 TANDEM_FN R tame_quotient(R n, R d) {
   if constexpr (sizeof(LaneOf<R>) == 8) {
+#ifdef TANDEM_ON_PTX
+    R y = rounded::estimate_reciprocal(d.raw);
+    const R error = fma(-d, y, 1.0);
+    y = fma(y, fma(error, error, error), y);
+    y = fma(y, fma(-d, y, 1.0), y);
+    const R q = n * y;
+    return fma(fma(-d, q, n), y, q);
+#else
     return n / d;
+#endif
   } else {
     const R y = tame_reciprocal(d);
     const R q = n * y;
@@ -85,9 +89,16 @@ TANDEM_FN R tame_sqrt(R x) {
 template <class R>
 TANDEM_FN R reciprocal(R d) {
   if constexpr (sizeof(LaneOf<R>) == 8) {
-    return R(1.0) / d;
+    return tame_quotient(R(1.0), d);
   } else {
-    return tame_reciprocal(d);
+    R y = tame_reciprocal(d);
+#if defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX)
+    // Some significands need another step, and Newton's steps stop one short where the fraction is all ones.
+    using U = Like<uint32_t, R>;
+    y = fma(y, fma(-d, y, 1.0F), y);
+    y = from_bits<float>(to_bits(y) | select((to_bits(d) & U(0x7fffff)) == U(0x7fffff), U(1), U(0)));
+#endif
+    return y;
   }
 }
 

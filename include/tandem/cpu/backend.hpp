@@ -12,7 +12,8 @@
 namespace tandem {
 
 struct Cpu {
-  unsigned threads = 0;  // at most this many, the caller's included; 0 is one for each core that the process may use
+  unsigned threads =
+      0;  // at most this many, the caller's included; 0 is one for each core that the process may use
   InstructionSet instructions = InstructionSet::best;
 };
 
@@ -22,15 +23,16 @@ unsigned usable_cores();
 namespace detail {
 namespace cpu {
 
-// Calls `task(i)` for every i below `count`, on up to `threads` threads that end before it returns. It passes on the
-// first exception that a task throws.
+// Calls `task(i)` for every i below `count`, on up to `threads` threads that end before it returns. It passes
+// on the first exception that a task throws.
 void run_tasks(unsigned threads, uint64_t count, const std::function<void(uint64_t)>& task);
 
-inline constexpr uint64_t TASK_ROWS = 8192;               // 1 MiB of the stream
-inline constexpr uint64_t THREADED_TASKS = 4;             // fewer do not repay starting a thread
-inline constexpr uint64_t STREAMED_BYTES = 48 << 20;      // outputs this large would only flush the cache
+inline constexpr uint64_t TASK_ROWS = 8192;           // 1 MiB of the stream
+inline constexpr uint64_t THREADED_TASKS = 4;         // fewer do not repay starting a thread
+inline constexpr uint64_t STREAMED_BYTES = 48 << 20;  // outputs this large would only flush the cache
 
-// As `fill_share` for one run, but past the cache: each piece is made in a buffer, and then streamed out in whole lines.
+// As `fill_share` for one run, but past the cache: each piece is made in a buffer, and then streamed out in
+// whole lines.
 template <class PlanType, class T>
 void stream_part(const Kernels& kernels, const PlanType& plan, T* out, uint64_t index, uint64_t count) {
   constexpr size_t line = 64 / sizeof(T);
@@ -41,10 +43,12 @@ void stream_part(const Kernels& kernels, const PlanType& plan, T* out, uint64_t 
   for (uint64_t done = 0; done < count;) {
     const size_t past = reinterpret_cast<uintptr_t>(out + done) / sizeof(T) % line;
     const bool whole_lines = past == 0 && count - done >= line;
-    const size_t size = whole_lines ? least<uint64_t>(piece, (count - done) / line * line) : least<uint64_t>(line - past, count - done);
+    const size_t size = whole_lines ? least<uint64_t>(piece, (count - done) / line * line)
+                                    : least<uint64_t>(line - past, count - done);
     filler.fill(whole_lines ? values : out + done, size);
     if (whole_lines) {
-      kernels.stream_lines(reinterpret_cast<unsigned char*>(out + done), reinterpret_cast<unsigned char*>(values), size / line);
+      kernels.stream_lines(reinterpret_cast<unsigned char*>(out + done),
+                           reinterpret_cast<unsigned char*>(values), size / line);
     }
     done += size;
   }
@@ -57,7 +61,8 @@ void check_parameters(const S& sampler, const Region& region) {
     const uint64_t first = region.run(run).index;
     for (uint64_t i = first; i < first + region.length; ++i) {
       const char* fault = sampler.fault_at(i);
-      if (fault != nullptr) throw std::invalid_argument(std::string(fault) + " (element " + std::to_string(i) + ")");
+      if (fault != nullptr)
+        throw std::invalid_argument(std::string(fault) + " (element " + std::to_string(i) + ")");
     }
   }
 }
@@ -81,16 +86,19 @@ struct Backend<Cpu> {
   static void nothing(const Cpu& /*where*/, NoWait /*wait*/) {}
 
   template <class PlanType, class Sink>
-  static void run(const Cpu& where, const PlanType& plan, const Region& region, const Sink& sink, NoWait /*wait*/) {
+  static void run(const Cpu& where, const PlanType& plan, const Region& region, const Sink& sink,
+                  NoWait /*wait*/) {
     using S = typename PlanType::Sampler;
     const cpu::Kernels& kernels = cpu::kernels_for(where.instructions);
     if constexpr (S::per_element) cpu::check_parameters(plan.sampler, region);
     const auto work = [&](const cpu::Share& share) {
       if constexpr (is_store<Sink>) {
-        if (sink.dense() && region.length >= 4096 && region.size() >= cpu::STREAMED_BYTES / sizeof(*sink.out)) {
+        if (sink.dense() && region.length >= 4096 &&
+            region.size() >= cpu::STREAMED_BYTES / sizeof(*sink.out)) {
           for (uint64_t i = share.first_run; i < share.end_run; ++i) {
             const Run run = region.run(i);
-            cpu::stream_part(kernels, plan, sink.for_run(run).out + share.first, run.index + share.first, share.count);
+            cpu::stream_part(kernels, plan, sink.for_run(run).out + share.first, run.index + share.first,
+                             share.count);
           }
           return;
         }
@@ -98,7 +106,8 @@ struct Backend<Cpu> {
       cpu::fill_share(kernels, plan, region, sink, share);
     };
     const cpu::Share all = {0, region.runs, 0, region.length};
-    if (where.threads == 1 || (region.runs == 1 && region.length < cpu::TASK_ROWS * ROW_BITS / S::width)) return work(all);
+    if (where.threads == 1 || (region.runs == 1 && region.length < cpu::TASK_ROWS * ROW_BITS / S::width))
+      return work(all);
     const cpu::Tasks tasks(plan, region, cpu::TASK_ROWS);
     if (tasks.count() < cpu::THREADED_TASKS) return work(all);
     cpu::run_tasks(where.threads, tasks.count(), [&](uint64_t task) { work(tasks.share(task)); });
@@ -110,7 +119,8 @@ struct Backend<Cpu> {
     constexpr uint64_t piece = 16384;
     const uint64_t tasks = divide_up(count, piece);
     if (tasks < cpu::THREADED_TASKS || where.threads == 1) return work(uint64_t{0}, count);
-    cpu::run_tasks(where.threads, tasks, [&](uint64_t task) { work(task * piece, least(count, (task + 1) * piece)); });
+    cpu::run_tasks(where.threads, tasks,
+                   [&](uint64_t task) { work(task * piece, least(count, (task + 1) * piece)); });
   }
 
   template <class Function>
@@ -122,9 +132,9 @@ struct Backend<Cpu> {
 };
 
 // A short fill takes its blocks as scalar draws do, since seeking a row would cost more than the fill.
-template <class T, class Self, class Engine, class Source, class S>
-bool fill_at_once(const Cpu& where, T* out, uint64_t n, Generator<Self, Engine, Source>& rng, const S& sampler) {
-  constexpr size_t most_blocks = Engine::seeks_by_stepping ? 32 : 4;
+template <class T, class G, class S>
+bool fill_at_once(const Cpu& where, T* out, uint64_t n, G& rng, const S& sampler) {
+  constexpr size_t most_blocks = G::Engine::seeks_by_stepping ? 32 : 4;
   if (n > most_blocks * BLOCK_BITS / S::width || n == 0 || S::per_element) return false;
   const Span span = checked_span<S>(rng.position(), n);
   sampler.check(n);
@@ -134,7 +144,8 @@ bool fill_at_once(const Cpu& where, T* out, uint64_t n, Generator<Self, Engine, 
   alignas(64) unsigned char bits[((most_blocks + 2) * sizeof(Block)) + cpu::OVERREAD_BYTES];
   const size_t offset = span.start % BLOCK_BITS;
   for (size_t i = 0; i < divide_up<size_t>(offset + (span.end - span.start), BLOCK_BITS); ++i) {
-    copy_bytes(bits + (i * sizeof(Block)), &Access::block_holding(rng, span.start - offset + (i * BLOCK_BITS)), sizeof(Block));
+    copy_bytes(bits + (i * sizeof(Block)),
+               &Access::block_holding(rng, span.start - offset + (i * BLOCK_BITS)), sizeof(Block));
   }
   Access::move_to(rng, span.end);
 
@@ -143,7 +154,8 @@ bool fill_at_once(const Cpu& where, T* out, uint64_t n, Generator<Self, Engine, 
   cpu::map_and_retry(kernels, sampler, parent, cpu::Batch{bits, offset, span.start, 0, n / S::values, bytes});
   if (n % S::values != 0) {
     unsigned char pair[2 * sizeof(T)];
-    cpu::map_and_retry(kernels, sampler, parent, cpu::Batch{bits, offset + ((n - 1) * S::width), 0, 0, 1, pair});
+    cpu::map_and_retry(kernels, sampler, parent,
+                       cpu::Batch{bits, offset + ((n - 1) * S::width), 0, 0, 1, pair});
     copy_bytes(bytes + ((n - 1) * sizeof(T)), pair, sizeof(T));
   }
   return true;

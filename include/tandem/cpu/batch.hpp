@@ -46,7 +46,8 @@ class Retrier {
   Retrier(const Kernels& kernels, const S& sampler, const Engine& parent, const Batch& batch)
       : kernels_(kernels), sampler_(sampler), parent_(parent), batch_(batch) {}
 
-  // Plain rejections go on in vectors, as far as the first row of their fallback streams. The rest go one by one.
+  // Plain rejections go on in vectors, as far as the first row of their fallback streams. The rest go one by
+  // one.
   TANDEM_NOINLINE void finish(uint16_t* units, size_t count) {
     size_t afresh = 0;
     for (size_t i = 0; i < count; ++i) {
@@ -56,7 +57,8 @@ class Retrier {
       for (uint32_t at = 0; afresh != 0 && at < ROW_BITS; at += S::width) {
         const size_t tried = afresh;
         afresh = 0;
-        for (size_t i = 0; i < tried; i += GROUP) attempt(at, units + i, least(tried - i, GROUP), units, afresh);
+        for (size_t i = 0; i < tried; i += GROUP)
+          attempt(at, units + i, least(tried - i, GROUP), units, afresh);
       }
     }
     for (size_t i = 0; i < afresh; ++i) alone_[alone_count_++] = units[i];
@@ -93,14 +95,17 @@ class Retrier {
       open(units, count, (at + (8 * done)) / BLOCK_BITS);
       for (size_t i = 0; i < count; ++i) {
         const Block words = block(i);
-        copy_bytes(bits + (i * UNIT_BYTES) + done, reinterpret_cast<const unsigned char*>(&words) + (at % BLOCK_BITS / 8), part);
+        copy_bytes(bits + (i * UNIT_BYTES) + done,
+                   reinterpret_cast<const unsigned char*>(&words) + (at % BLOCK_BITS / 8), part);
       }
     }
     alignas(64) unsigned char values[GROUP * sizeof(T)];
     uint16_t misses[GROUP];
     const size_t missed = kernels_.map_units(sampler_, bits, 0, count, values, misses);
-    for (size_t i = 0; i < count; ++i) copy_bytes(batch_.out + (units[i] * sizeof(T)), values + (i * sizeof(T)), sizeof(T));
-    for (size_t i = 0; i < missed; ++i) sort(units[misses[i]], words_of<S>(bits, 0, misses[i]), afresh, afresh_count);
+    for (size_t i = 0; i < count; ++i)
+      copy_bytes(batch_.out + (units[i] * sizeof(T)), values + (i * sizeof(T)), sizeof(T));
+    for (size_t i = 0; i < missed; ++i)
+      sort(units[misses[i]], words_of<S>(bits, 0, misses[i]), afresh, afresh_count);
   }
 
   void retry_singly(const uint16_t* units, size_t count) {
@@ -108,7 +113,8 @@ class Retrier {
     for (size_t i = 0; i < count; ++i) {
       const Key key = {{streams_.key[0][i], streams_.key[1][i], streams_.key[2][i], streams_.key[3][i]}};
       Stream<Engine> fallback(parent_.with_key(key), block(i));
-      const T value = retry_unit(sampler_, fallback, words_of<S>(batch_.bits, batch_.offset, units[i]).word, batch_.index + units[i]);
+      const T value = retry_unit(sampler_, fallback, words_of<S>(batch_.bits, batch_.offset, units[i]).word,
+                                 batch_.index + units[i]);
       copy_bytes(batch_.out + (units[i] * sizeof(T)), &value, sizeof(T));
     }
   }
@@ -127,8 +133,9 @@ template <class S>
 size_t map_singly(const S& sampler, const Batch& batch, uint16_t* misses) {
   size_t missed = 0;
   for (size_t i = 0; i < batch.units; ++i) {
-    const Unit<S> unit = first_attempt(sampler, sampler.table(InPlace{}), words_of<S>(batch.bits, batch.offset, i).word,
-                                       batch.index + (i * S::values));
+    const Unit<S> unit =
+        first_attempt(sampler, sampler.table(InPlace{}), words_of<S>(batch.bits, batch.offset, i).word,
+                      batch.index + (i * S::values));
     copy_bytes(batch.out + (i * sizeof(unit.value)), unit.value, sizeof(unit.value));
     if (unit.missed) misses[missed++] = static_cast<uint16_t>(i);
   }

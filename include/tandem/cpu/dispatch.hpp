@@ -34,8 +34,10 @@ template <class List>
 struct KernelTable;
 
 template <class... Samplers>
-struct KernelTable<TypeList<Samplers...>> : EngineKernels<Tandem8x32>, EngineKernels<Philox4x32>, SamplerKernel<Samplers>... {
-  // Copies whole 64-byte lines past the cache, to an aligned address; then orders those stores before later ones.
+struct KernelTable<TypeList<Samplers...>>
+    : EngineKernels<Tandem8x32>, EngineKernels<Philox4x32>, SamplerKernel<Samplers>... {
+  // Copies whole 64-byte lines past the cache, to an aligned address; then orders those stores before later
+  // ones.
   void (*stream_lines)(unsigned char* to, const unsigned char* from, size_t lines);
   void (*end_streaming)();
 
@@ -51,8 +53,8 @@ struct KernelTable<TypeList<Samplers...>> : EngineKernels<Tandem8x32>, EngineKer
 
   // A user's own sampler is compiled here, one lane at a time.
   template <class S>
-  size_t map_units(const S& sampler, const unsigned char* bits, size_t offset, size_t units, unsigned char* out,
-                   uint16_t* misses) const {
+  size_t map_units(const S& sampler, const unsigned char* bits, size_t offset, size_t units,
+                   unsigned char* out, uint16_t* misses) const {
     if constexpr (takes_vectors<S>) {
       return SamplerKernel<S>::map_units(sampler, bits, offset, units, out, misses);
     } else {

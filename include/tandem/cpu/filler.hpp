@@ -21,12 +21,14 @@ class Filler {
     walk_.live = false;
   }
 
-  // Gets ready to give `count` elements from `index` on. Just ahead of the last ones it walks on, rather than seek.
+  // Gets ready to give `count` elements from `index` on. Just ahead of the last ones it walks on, rather than
+  // seek.
   void start(uint64_t index, uint64_t count) {
     constexpr uint64_t near_rows = 16;
     const uint64_t position = plan_.start + (index / S::values * UNIT_BITS);
     const uint64_t row = position / ROW_BITS;
-    end_row_ = ((plan_.start + (divide_up<uint64_t>(index + count, S::values) * UNIT_BITS) - 1) / ROW_BITS) + 1;
+    end_row_ =
+        ((plan_.start + (divide_up<uint64_t>(index + count, S::values) * UNIT_BITS) - 1) / ROW_BITS) + 1;
     if (walk_.live && position >= position_ && row < walk_.row + near_rows) {
       end_row_ = greatest(end_row_, walk_.row + (2 * near_rows));
       while (row >= walk_.row) refill(batch_rows());
@@ -63,7 +65,9 @@ class Filler {
     auto operator()() const { return plan.fallback; }
   };
 
-  size_t batch_rows() const { return least<uint64_t>(BATCH_ROWS - (walk_.row % BATCH_ROWS), end_row_ - walk_.row); }
+  size_t batch_rows() const {
+    return least<uint64_t>(BATCH_ROWS - (walk_.row % BATCH_ROWS), end_row_ - walk_.row);
+  }
 
   void split_pair() {
     if constexpr (S::values == 2) {
@@ -85,7 +89,7 @@ class Filler {
       } else {
         done = ready_units(out, units);
         map_and_retry(kernels_, plan_.sampler, Parent{plan_},
- Batch{buffer_, next_, position_, (position_ - plan_.start) / S::width, done, out});
+                      Batch{buffer_, next_, position_, (position_ - plan_.start) / S::width, done, out});
         next_ += done * UNIT_BITS;
         if (!is_raw<S> && done != units && next_ + ROW_BITS > end_) refill(batch);
       }

@@ -1,5 +1,5 @@
-// The lane operations of base/lanes.hpp on clang's own vectors, for SYCL's CPU device, where Highway cannot go.
-// Only the device pass for such targets includes this.
+// The lane operations of base/lanes.hpp on clang's own vectors, for SYCL's CPU device, where Highway cannot
+// go. Only the device pass for such targets includes this.
 #pragma once
 
 #include <utility>
@@ -123,7 +123,8 @@ TANDEM_FN Pack<T, N> shuffle(Pack<T, N> a, Pack<T, N> b, std::index_sequence<I..
 
 template <template <size_t> class Pick, class T, size_t N>
 TANDEM_FN Pair<Pack<T, N>> shuffle_both(Pack<T, N> a, Pack<T, N> b) {
-  return {shuffle<Pick<0>>(a, b, std::make_index_sequence<N>()), shuffle<Pick<1>>(a, b, std::make_index_sequence<N>())};
+  return {shuffle<Pick<0>>(a, b, std::make_index_sequence<N>()),
+          shuffle<Pick<1>>(a, b, std::make_index_sequence<N>())};
 }
 
 template <size_t Half>
@@ -138,7 +139,9 @@ struct Unzip {
 
 template <size_t Half>
 struct InterleaveInFours {
-  static constexpr int at(size_t i, size_t n) { return static_cast<int>((i % 2 * n) + (i / 4 * 4) + (2 * Half) + (i % 4 / 2)); }
+  static constexpr int at(size_t i, size_t n) {
+    return static_cast<int>((i % 2 * n) + (i / 4 * 4) + (2 * Half) + (i % 4 / 2));
+  }
 };
 
 template <size_t N>
@@ -155,10 +158,12 @@ TANDEM_FN Wide<Pack<uint64_t, N>> mul_wide(Pack<uint64_t, N> a, Pack<uint64_t, N
   return mul_wide_by_halves(a, b);
 }
 
-// See `OneLane` for what each member does. The device's compiler splits the vectors where its processor's are narrower.
+// See `OneLane` for what each member does. The device's compiler splits the vectors where its processor's are
+// narrower.
 struct Packs {
   static constexpr size_t vector_bytes = 64;
   static constexpr size_t sweep_chunks = 16;
+  static constexpr size_t map_vectors = 1;
 
   template <class T, size_t Count>
   using Vec = Pack<T, Count>;

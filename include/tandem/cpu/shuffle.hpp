@@ -24,9 +24,10 @@ void run_order(const Cpu& where, const Permutation& order, uint64_t k, const Put
     for (; first < end; first += batch) {
       const size_t count = least<uint64_t>(batch, end - first);
       for (uint32_t i = 0; i < batch; ++i) places[i] = static_cast<uint32_t>(first) + i;
-      const size_t missed = kernels.map_units(order.network(), reinterpret_cast<unsigned char*>(places), 0, count,
-                                              reinterpret_cast<unsigned char*>(indices), misses);
-      for (size_t i = 0; i < missed; ++i) indices[misses[i]] = static_cast<uint32_t>(order.network().walk(indices[misses[i]]));
+      const size_t missed = kernels.map_units(order.network(), reinterpret_cast<unsigned char*>(places), 0,
+                                              count, reinterpret_cast<unsigned char*>(indices), misses);
+      for (size_t i = 0; i < missed; ++i)
+        indices[misses[i]] = static_cast<uint32_t>(order.network().walk(indices[misses[i]]));
       for (size_t i = 0; i < count; ++i) put(first + i, indices[i]);
     }
   });
@@ -40,7 +41,8 @@ void shuffle(const Cpu& where, T* data, uint64_t n, G& rng) {
   detail::consume_order(where, n, rng, [&](const Permutation& order) {
     detail::check_pointer(data, n);
     std::vector<T> before(std::make_move_iterator(data), std::make_move_iterator(data + n));
-    detail::run_order(where, order, n, [&](uint64_t place, uint64_t index) { data[place] = std::move(before[index]); }, {});
+    detail::run_order(where, order, n,
+                      [&](uint64_t place, uint64_t index) { data[place] = std::move(before[index]); }, {});
   });
 }
 

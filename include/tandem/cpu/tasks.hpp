@@ -16,7 +16,8 @@ class Tasks {
  public:
   // Tasks of about `rows` rows of the stream.
   template <class PlanType>
-  Tasks(const PlanType& plan, const Region& region, uint64_t rows) : runs_(region.runs), length_(region.length) {
+  Tasks(const PlanType& plan, const Region& region, uint64_t rows)
+      : runs_(region.runs), length_(region.length) {
     constexpr uint64_t per_row = ROW_BITS / PlanType::Sampler::width;
     // Four groups, so that seeking to the start of a task is a small part of it.
     piece_ = greatest<uint64_t>(rows, uint64_t{4} * plan.chunk_length()) * per_row;
@@ -39,7 +40,7 @@ class Tasks {
 
 template <class Kernels, class PlanType, class Sink>
 void fill_share(const Kernels& kernels, const PlanType& plan, const Region& region, const Sink& whole_sink,
-                          const Share& share) {
+                const Share& share) {
   using T = typename PlanType::Sampler::value_type;
   constexpr size_t capacity = 4096 / sizeof(T);
   alignas(64) T buffer[capacity];

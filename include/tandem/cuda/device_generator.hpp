@@ -1,4 +1,5 @@
-// A generator that lives in GPU memory and advances there, so that each replay of a captured graph gets new numbers.
+// A generator that lives in GPU memory and advances there, so that each replay of a captured graph gets new
+// numbers.
 //
 //   tandem::DeviceGenerator state(stream, tandem::Rng(2027));
 //   tandem::fill_normal(stream, device_floats, n, state);   // may be captured
@@ -55,15 +56,18 @@ __global__ void advance_state(DeviceState<Engine>* state, uint64_t n) {
 
 }  // namespace detail
 
-// `G` is `Rng` or `Philox`. It is accepted by `fill` and its named forms, `fill_slice`, `for_each` and `transform`.
-// Its uses must be ordered, as they are on one stream, and it must outlive the graphs that use it.
+// `G` is `Rng` or `Philox`. It is accepted by `fill` and its named forms, `fill_slice`, `for_each` and
+// `transform`. Its uses must be ordered, as they are on one stream, and it must outlive the graphs that use
+// it.
 template <class G>
 class DeviceGenerator {
   using Engine = typename G::Engine;
   using State = detail::DeviceState<Engine>;
 
  public:
-  DeviceGenerator(cudaStream_t stream, const G& rng) : memory_(detail::cuda_allocate(sizeof(State))) { reseed(stream, rng); }
+  DeviceGenerator(cudaStream_t stream, const G& rng) : memory_(detail::cuda_allocate(sizeof(State))) {
+    reseed(stream, rng);
+  }
 
   DeviceGenerator(const DeviceGenerator&) = delete;
   DeviceGenerator& operator=(const DeviceGenerator&) = delete;
@@ -73,25 +77,29 @@ class DeviceGenerator {
 
   // In order on the stream, and without waiting. Graphs that were captured earlier go on from the new state.
   void reseed(cudaStream_t stream, const G& rng) {
-    detail::cuda_launch(stream, 1, 1, detail::set_state<Engine>, state(), State{rng.engine(), rng.position(), false});
+    detail::cuda_launch(stream, 1, 1, detail::set_state<Engine>, state(),
+                        State{rng.engine(), rng.position(), false});
     chunk_length_ = detail::chunk_length_of(rng.engine());
   }
 
   // Waits for the stream. A kernel cannot refuse a fill that passes the stream's end, so this throws for it.
   G read(cudaStream_t stream) const {
     State copy{};
-    detail::check_cuda(cudaMemcpyAsync(&copy, state(), sizeof(copy), cudaMemcpyDeviceToHost, stream), "a copy from the device");
+    detail::check_cuda(cudaMemcpyAsync(&copy, state(), sizeof(copy), cudaMemcpyDeviceToHost, stream),
+                       "a copy from the device");
     detail::check_cuda(cudaStreamSynchronize(stream), "a copy from the device");
     detail::require<std::length_error>(!copy.overran, "tandem: a fill from this generator passed 2^64 bits");
     return detail::Access::make<G>(copy.engine, copy.position);
   }
 
   template <class Where, class S, class Launch>
-  friend void consume(Where& where, DeviceGenerator& rng, const S& sampler, uint64_t n, const Launch& launch) {
+  friend void consume(Where& where, DeviceGenerator& rng, const S& sampler, uint64_t n,
+                      const Launch& launch) {
     detail::checked_span<S>(0, n);
     sampler.check(n);
     launch(detail::DevicePlan<Engine, S>{sampler, rng.state(), rng.chunk_length_});
-    detail::cuda_launch(detail::BackendOf<Where>::stream_of(where), 1, 1, detail::advance_state<S, Engine>, rng.state(), n);
+    detail::cuda_launch(detail::BackendOf<Where>::stream_of(where), 1, 1, detail::advance_state<S, Engine>,
+                        rng.state(), n);
   }
 
  private:

@@ -16,7 +16,8 @@ namespace tandem {
 class CudaError : public std::runtime_error {
  public:
   CudaError(cudaError_t code, const char* action)
-      : std::runtime_error(std::string("tandem: ") + action + " failed: " + cudaGetErrorString(code)), code_(code) {}
+      : std::runtime_error(std::string("tandem: ") + action + " failed: " + cudaGetErrorString(code)),
+        code_(code) {}
 
   cudaError_t code() const { return code_; }
 
@@ -63,7 +64,8 @@ __global__ void __launch_bounds__(Kernel::THREADS) cuda_fill(const Kernel kernel
 inline constexpr unsigned CUDA_EACH_THREADS = 256;
 
 template <class Function>
-__global__ void __launch_bounds__(CUDA_EACH_THREADS) cuda_each(const __grid_constant__ Function function, uint64_t count) {
+__global__ void __launch_bounds__(CUDA_EACH_THREADS)
+    cuda_each(const __grid_constant__ Function function, uint64_t count) {
   const uint64_t i = (uint64_t{blockIdx.x} * CUDA_EACH_THREADS) + threadIdx.x;
   if (i < count) function(i);
 }
@@ -73,13 +75,15 @@ void cuda_launch(cudaStream_t stream, uint64_t groups, unsigned threads, void (*
                  Given<Parameters>... arguments) {
   require<std::length_error>(groups <= 0x7fffffff, "tandem: n is too large for one CUDA launch");
   void* pointers[] = {&arguments...};
-  check_cuda(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(groups)), dim3(threads), pointers, 0, stream),
-             "a kernel launch");
+  check_cuda(
+      cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(groups)), dim3(threads), pointers, 0, stream),
+      "a kernel launch");
 }
 
 // A literal 0 names the default stream, but arrives here as an integer.
 template <class Where>
-struct Backend<Where, std::enable_if_t<std::is_convertible_v<Where, cudaStream_t> || std::is_integral_v<Where>>> {
+struct Backend<Where,
+               std::enable_if_t<std::is_convertible_v<Where, cudaStream_t> || std::is_integral_v<Where>>> {
   using Wait = NoWait;
   using Done = void;
   static constexpr bool short_runs_alone = true;
@@ -103,7 +107,8 @@ struct Backend<Where, std::enable_if_t<std::is_convertible_v<Where, cudaStream_t
 
   static std::shared_ptr<const void> upload(const Where& where, const void* data, size_t bytes) {
     const std::shared_ptr<void> memory = cuda_allocate(bytes);
-    check_cuda(cudaMemcpyAsync(memory.get(), data, bytes, cudaMemcpyHostToDevice, stream_of(where)), "a copy to the device");
+    check_cuda(cudaMemcpyAsync(memory.get(), data, bytes, cudaMemcpyHostToDevice, stream_of(where)),
+               "a copy to the device");
     check_cuda(cudaStreamSynchronize(stream_of(where)), "a copy to the device");
     return memory;
   }
@@ -111,7 +116,8 @@ struct Backend<Where, std::enable_if_t<std::is_convertible_v<Where, cudaStream_t
   static void nothing(const Where& /*where*/, NoWait /*wait*/) {}
 
   template <class PlanType, class Sink>
-  static void run(const Where& where, const PlanType& plan, const Region& region, const Sink& sink, NoWait /*wait*/) {
+  static void run(const Where& where, const PlanType& plan, const Region& region, const Sink& sink,
+                  NoWait /*wait*/) {
     using Kernel = gpu::FillKernel<PlanType, Sink>;
     const Kernel kernel(plan, region, sink);
     cuda_launch(stream_of(where), kernel.groups(), Kernel::THREADS, cuda_fill<Kernel>, kernel);
@@ -119,8 +125,8 @@ struct Backend<Where, std::enable_if_t<std::is_convertible_v<Where, cudaStream_t
 
   template <class Function>
   static void each(const Where& where, uint64_t count, const Function& function, NoWait /*wait*/) {
-    cuda_launch(stream_of(where), divide_up<uint64_t>(count, CUDA_EACH_THREADS), CUDA_EACH_THREADS, cuda_each<Function>,
-                function, count);
+    cuda_launch(stream_of(where), divide_up<uint64_t>(count, CUDA_EACH_THREADS), CUDA_EACH_THREADS,
+                cuda_each<Function>, function, count);
   }
 };
 

@@ -9,14 +9,17 @@
 
 namespace tandem {
 
-// Compares a uniform with `p`, leading bits first: 16 from the stream, and on a tie 64 more from the fallback.
+// Compares a uniform with `p`, leading bits first: 16 from the stream, and on a tie 64 more from the
+// fallback.
 class Bernoulli : public Sampler<Bernoulli, bool, 16> {
  public:
   using Parameters = detail::TypeList<double>;
   static constexpr bool can_miss = true;
   static constexpr uint64_t purpose = PURPOSE_BERNOULLI;
 
-  TANDEM_FN explicit Bernoulli(double p = 0.5) : Bernoulli(detail::Unchecked{}, p) { detail::refuse(fault(p)); }
+  TANDEM_FN explicit Bernoulli(double p = 0.5) : Bernoulli(detail::Unchecked{}, p) {
+    detail::refuse(fault(p));
+  }
 
   TANDEM_FN Bernoulli(detail::Unchecked /*tag*/, double p) {
     const detail::Wide<uint64_t> digits = detail::fixed_product(uint64_t{1} << 16, p);

@@ -9,14 +9,17 @@ namespace tandem {
 
 // On [0, 1]. Under tiny shapes most values round to an end, and none is NaN.
 template <class T>
-class Beta : public detail::OnNormals<Beta<T>, T, 32 * sizeof(T), sizeof(T) == 4 ? PURPOSE_BETA32 : PURPOSE_BETA64, 2> {
+class Beta : public detail::OnNormals<Beta<T>, T, 32 * sizeof(T),
+                                      sizeof(T) == 4 ? PURPOSE_BETA32 : PURPOSE_BETA64, 2> {
   static_assert(std::is_floating_point_v<T>, "Beta is for float and double");
 
  public:
   TANDEM_FN Beta(T a, T b) : first_(a), second_(b) {
     using namespace detail;
-    require(is_ordinary(a) && rank(a) <= rank(T(0x1p64)), "tandem::Beta: a must be positive, at most 2^64 and not subnormal");
-    require(is_ordinary(b) && rank(b) <= rank(T(0x1p64)), "tandem::Beta: b must be positive, at most 2^64 and not subnormal");
+    require(is_ordinary(a) && rank(a) <= rank(T(0x1p64)),
+            "tandem::Beta: a must be positive, at most 2^64 and not subnormal");
+    require(is_ordinary(b) && rank(b) <= rank(T(0x1p64)),
+            "tandem::Beta: b must be positive, at most 2^64 and not subnormal");
     // Both powers are taken over the greater, so that their difference is never one of two infinities.
     const T lesser = rank(a) < rank(b) ? a : b;
     power_ = exact::div(T(1), lesser);
@@ -39,7 +42,8 @@ class Beta : public detail::OnNormals<Beta<T>, T, 32 * sizeof(T), sizeof(T) == 4
     const R lesser = select(x_shrinks, x.value, y.value);
     const R inverse = reciprocal(shrink.times(lesser) + select(x_shrinks, y.value, x.value));
     const R share = at_most(shrink.times(lesser * inverse), 1);
-    return {from_bits<T>(select(x_shrinks, to_bits(share), to_bits(select(share < R(T(0.5)), R(T(1)) - share, x.value * inverse)))),
+    return {from_bits<T>(select(x_shrinks, to_bits(share),
+                                to_bits(select(share < R(T(0.5)), R(T(1)) - share, x.value * inverse)))),
             missed};
   }
 

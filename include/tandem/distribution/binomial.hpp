@@ -14,7 +14,8 @@ struct Binomial : detail::CountOf<T> {
   static_assert(detail::is_integer<T>, "Binomial is for integers");
   using Parameters = detail::TypeList<uint64_t, double>;
 
-  TANDEM_FN Binomial(uint64_t trials, double p) : Binomial(detail::Unchecked{}, trials, detail::is_probability(p) ? p : 0) {
+  TANDEM_FN Binomial(uint64_t trials, double p)
+      : Binomial(detail::Unchecked{}, trials, detail::is_probability(p) ? p : 0) {
     detail::refuse(fault(trials, p));
   }
 

@@ -28,7 +28,8 @@ TANDEM_FN Word draw_below(Source& source, Word range) {
 
 // `low` plus a value below `range`, from `Width` bits. `whole` stands for a range of 2^Width.
 template <class T, unsigned Width>
-class Bounded : public Rejection<Bounded<T, Width>, T, Width, Width == 32 ? PURPOSE_BELOW32 : PURPOSE_BELOW64> {
+class Bounded
+    : public Rejection<Bounded<T, Width>, T, Width, Width == 32 ? PURPOSE_BELOW32 : PURPOSE_BELOW64> {
   using Draw = WordFor<Width>;
   using Sum = WordFor<(sizeof(T) == 8 ? 64 : Width)>;
 
@@ -44,7 +45,9 @@ class Bounded : public Rejection<Bounded<T, Width>, T, Width, Width == 32 ? PURP
         whole_(whole ? ~Draw{0} : 0),
         fits_type_(fits_type) {}
 
-  TANDEM_FN void check(uint64_t /*n*/) const { require(fits_type_, "tandem: range is too large for the output type"); }
+  TANDEM_FN void check(uint64_t /*n*/) const {
+    require(fits_type_, "tandem: range is too large for the output type");
+  }
 
   template <class U>
   TANDEM_FN Attempt<Like<Sum, U>, MaskOf<U>> map(U x) const {
@@ -68,8 +71,8 @@ inline constexpr bool is_integer = std::is_integral_v<T> && !std::is_same_v<T, b
 
 }  // namespace detail
 
-// What `fill_below` gives: integers on [0, range), from 32 bits each up to a range of 2^32 and from 64 beyond.
-// Range 0 gives 0. A range that `T` cannot hold is refused where it is used.
+// What `fill_below` gives: integers on [0, range), from 32 bits each up to a range of 2^32 and from 64
+// beyond. Range 0 gives 0. A range that `T` cannot hold is refused where it is used.
 template <class T>
 struct Below : detail::BoundedEither<T> {
   static_assert(detail::is_integer<T> && std::is_unsigned_v<T>, "Below is for unsigned integers");
@@ -92,7 +95,8 @@ struct UniformInt : detail::BoundedEither<T> {
 
   TANDEM_FN UniformInt(T lo, T hi) : detail::BoundedEither<T>{} {
     detail::require(lo <= hi, "tandem::UniformInt: lo must not exceed hi");
-    const uint64_t largest = static_cast<detail::BitsOf<T>>(static_cast<uint64_t>(hi) - static_cast<uint64_t>(lo));
+    const uint64_t largest =
+        static_cast<detail::BitsOf<T>>(static_cast<uint64_t>(hi) - static_cast<uint64_t>(lo));
     const uint64_t range = largest + 1;
     const auto low = static_cast<detail::BitsOf<T>>(lo);
     if (largest < detail::NARROW_RANGE_LIMIT) this->first = {low, range, range == detail::NARROW_RANGE_LIMIT};

@@ -55,6 +55,7 @@ class Choice : public Sampler<Choice, uint32_t, 64> {
   uint32_t first_;
 };
 
+#ifndef __CUDACC_RTC__
 namespace detail {
 
 // `ceil(weight * 2^scale)`, which is below 2^64.
@@ -68,9 +69,10 @@ inline uint64_t choice_mass(double weight, int scale) {
 
 }  // namespace detail
 
-// Fills `cut` and `alias`, of `m` entries each, and points `table` at them. Returns false, and changes nothing, unless there
-// are 1 to 2^32 - 1 weights, all finite, none negative and not all zero.
-inline bool choice_build(ChoiceTable& table, const double* weights, size_t m, uint64_t* cut, uint32_t* alias) {
+// Fills `cut` and `alias`, of `m` entries each, and points `table` at them. Returns false, and changes
+// nothing, unless there are 1 to 2^32 - 1 weights, all finite, none negative and not all zero.
+inline bool choice_build(ChoiceTable& table, const double* weights, size_t m, uint64_t* cut,
+                         uint32_t* alias) {
   using namespace detail;
   if (m == 0 || m > 0xffffffff || weights == nullptr || cut == nullptr || alias == nullptr) return false;
   size_t heaviest = 0;
@@ -109,5 +111,6 @@ inline bool choice_build(ChoiceTable& table, const double* weights, size_t m, ui
   table = {capacity, cut, alias, static_cast<uint32_t>(m)};
   return true;
 }
+#endif
 
 }  // namespace tandem

@@ -1,7 +1,7 @@
 // The sampler behind Poisson and binomial draws. It computes in double, whatever the output type.
 //
-// A small mean inverts the distribution function. A large one takes Hoermann's transformed rejection against the exact
-// masses. The whole part of the mean stays an integer, so counts past 2^53 are as good as the rest.
+// A small mean inverts the distribution function. A large one takes Hoermann's transformed rejection against
+// the exact masses. The whole part of the mean stays an integer, so counts past 2^53 are as good as the rest.
 #pragma once
 
 #include "tandem/math/exp.hpp"
@@ -57,7 +57,9 @@ class Count : public Rejection<Count<T>, T, 128, PURPOSE_COUNT> {
   }
 
  private:
-  static TANDEM_FN D real(uint64_t x) { return fma(to_real<double>(x >> 32), 0x1p32, to_real<double>(x & 0xffffffff)); }
+  static TANDEM_FN D real(uint64_t x) {
+    return fma(to_real<double>(x >> 32), 0x1p32, to_real<double>(x & 0xffffffff));
+  }
 
   // Returns whether the mean is large.
   TANDEM_FN bool place(Wide<uint64_t> mean) {
@@ -84,8 +86,8 @@ class Count : public Rejection<Count<T>, T, 128, PURPOSE_COUNT> {
     inverse_mean_ = (D(1.0) / mean).raw;
   }
 
-  // Takes one mass after another off a uniform. After step `j` both are kept times `j!`, which spares a division.
-  // Only rounding can leave something after the last mass, and that is a miss.
+  // Takes one mass after another off a uniform. After step `j` both are kept times `j!`, which spares a
+  // division. Only rounding can leave something after the last mass, and that is a miss.
   template <class U>
   TANDEM_FN Attempt<U, MaskOf<U>> search(U word) const {
     using R = Like<double, U>;
@@ -108,7 +110,7 @@ class Count : public Rejection<Count<T>, T, 128, PURPOSE_COUNT> {
     using R = Like<double, U>;
     const R u = fma(to_real<double>(shr<11>(across) | U(1)), 0x1p-53, -0.5);
     const R margin = R(0.5) - magnitude(u);
-    const R proposed = fma(R(a_) / margin, u + u, fma(u, b_, fraction_));
+    const R proposed = fma(tame_quotient(R(a_), margin), u + u, fma(u, b_, fraction_));
     const R rounded = at_most(at_least(proposed, -0x1p50), 0x1p50) + double{ROUNDER<double>};
     const R offset = rounded - double{ROUNDER<double>};
     const R excess = offset - fraction_;
@@ -124,7 +126,7 @@ class Count : public Rejection<Count<T>, T, 128, PURPOSE_COUNT> {
       width = width * spread(rest);
     }
     const R square = margin * margin;
-    const R level = unit_complement(height) * square / fma(square, b_, a_);
+    const R level = tame_quotient(unit_complement(height) * square, fma(square, b_, a_));
     return {to_bits(rounded) - to_bits(R(ROUNDER<double>)) + U(base_),
             impossible || minus_log<1>(level * level * width) < loss + loss};
   }

@@ -36,6 +36,15 @@ class Exponential : public Sampler<Exponential<T>, T, 8 * sizeof(T)> {
                     "tandem::Exponential: rate must be positive and finite, and so must 1 / rate");
   }
 
+  // A standard exponential times `mean`, which may be 0.
+  static TANDEM_FN Exponential with_mean(T mean) {
+    detail::require(detail::is_finite(mean) && detail::rank(mean) >= 0,
+                    "tandem::Exponential: mean (scale) must be finite and not negative");
+    Exponential scaled;
+    scaled.mean_ = detail::rounded::fence(detail::bit_cast<T>(detail::magnitude_bits(mean)));
+    return scaled;
+  }
+
   template <class U>
   TANDEM_FN auto map(U x) const {
     return StandardExponential<T>::map(x) * mean_;

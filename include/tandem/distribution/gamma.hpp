@@ -16,8 +16,9 @@ struct GammaParts {
   MaskOf<R> missed;
 };
 
-// The proposal for a shape, or for 1 more where that is below 1. It is accepted if an exponential passes a threshold.
-// What the exponential has to spare is then another, independent of the value, so small shapes need no third draw.
+// The proposal for a shape, or for 1 more where that is below 1. It is accepted if an exponential passes a
+// threshold. What the exponential has to spare is then another, independent of the value, so small shapes
+// need no third draw.
 template <class T>
 class GammaProposal {
  public:
@@ -65,7 +66,8 @@ class Gamma : public detail::OnNormals<Gamma<T>, T, 128, PURPOSE_GAMMA, 1> {
     detail::refuse(fault(shape, scale));
   }
 
-  TANDEM_FN Gamma(detail::Unchecked /*tag*/, T shape, T scale) : proposal_(shape), scale_(detail::rounded::fence(scale)) {
+  TANDEM_FN Gamma(detail::Unchecked /*tag*/, T shape, T scale)
+      : proposal_(shape), scale_(detail::rounded::fence(scale)) {
     if (!proposal_.small()) return;
     const auto parts = detail::split_exponent(detail::Rounded<T>(scale_));
     scale_ = parts.m.raw;

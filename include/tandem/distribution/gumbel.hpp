@@ -1,4 +1,5 @@
-// Gumbel draws, by inversion. Both tails reach probabilities of 2^-62, so the noise is fit for an argmax over many logits.
+// Gumbel draws, by inversion. Both tails reach probabilities of 2^-62, so the noise is fit for an argmax over
+// many logits.
 //
 //   tandem::fill(where, ptr, n, rng, tandem::Gumbel<float>(0, 1));
 #pragma once
@@ -31,7 +32,8 @@ class Gumbel : public Sampler<Gumbel<T>, T, 64> {
     const R distance = open_unit(low, rest...) * T(0.5);
     const R beyond = R(T(1)) - distance;
     const auto from_zero = (low & U(1)) == U(0);
-    const R log = LogOnePlus<R>(select(from_zero, distance, beyond), -select(from_zero, beyond, distance)).whole();
+    const R log =
+        LogOnePlus<R>(select(from_zero, distance, beyond), -select(from_zero, beyond, distance)).whole();
     return fma(minus_log<1>(-log), scale_, location_);
   }
 

@@ -37,11 +37,13 @@ struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
   }
 
   template <class U>
-  static TANDEM_FN Attempt<detail::Like<double, U>, detail::MaskOf<U>> map(const detail::TableRow* layers, U r) {
+  static TANDEM_FN Attempt<detail::Like<double, U>, detail::MaskOf<U>> map(const detail::TableRow* layers,
+                                                                           U r) {
     using namespace detail;
     const Pair<U> layer = lookup_row(layers, r & U(ZIGGURAT_LAYERS - 1));
     const U across = shr<11>(r);
-    return {flip_sign(to_real<double>(across) * from_bits<double>(layer.z0), shl<53>(r)), !(across < layer.z1)};
+    return {flip_sign(to_real<double>(across) * from_bits<double>(layer.z0), shl<53>(r)),
+            !(across < layer.z1)};
   }
 
   template <class Fallback>
@@ -83,8 +85,8 @@ struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
 
 namespace detail {
 
-// A sampler that passes each standard normal through `Self::shape`. Elements have the standard normals' bits, pairs and
-// fallback streams.
+// A sampler that passes each standard normal through `Self::shape`. Elements have the standard normals' bits,
+// pairs and fallback streams.
 template <class Self, class T, class Real = RealOf<T>>
 struct FromNormal : Sampler<Self, T, StandardNormal<Real>::width, StandardNormal<Real>::values> {
   using Source = StandardNormal<Real>;

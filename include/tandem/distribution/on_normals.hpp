@@ -1,7 +1,8 @@
 // The base of the rejection samplers whose proposals are standard normals.
 //
-// `Self::judge(z, rest)` gets a pair of normals and the element's other words, and returns an `Attempt`. In float the
-// first two words make the pair. In double each of the first `Normals` words makes one, and a lone one comes twice.
+// `Self::judge(z, rest)` gets a pair of normals and the element's other words, and returns an `Attempt`. In
+// float the first two words make the pair. In double each of the first `Normals` words makes one, and a lone
+// one comes twice.
 #pragma once
 
 #include "tandem/distribution/normal.hpp"
@@ -44,7 +45,8 @@ struct OnNormals<Self, T, Width, Purpose, Normals, double> : Sampler<Self, T, Wi
 
   // A normal that missed is not yet rejected: the ziggurat must finish it.
   TANDEM_FN bool starts_afresh(const uint64_t* words) const {
-    return !Source::map(ziggurat_layers(), words[0]).missed && !Source::map(ziggurat_layers(), words[Normals - 1]).missed;
+    return !Source::map(ziggurat_layers(), words[0]).missed &&
+           !Source::map(ziggurat_layers(), words[Normals - 1]).missed;
   }
 
   template <class Fallback>

@@ -2,9 +2,10 @@
 //
 //   tandem::fill(where, out, n, rng, tandem::PerElement<tandem::Normal<float>>(n, means, 0.1F));
 //
-// Element `i` has the value that it has under the shared distribution with its own parameters. The arrays must be
-// readable where the fill runs. A fill on the CPU refuses a bad entry. A device cannot, so there it gives NaN, or the
-// largest value of an integer type; for that reason `PerElement<Bernoulli>` writes `uint8_t`.
+// Element `i` has the value that it has under the shared distribution with its own parameters. The arrays
+// must be readable where the fill runs. A fill on the CPU refuses a bad entry. A device cannot, so there it
+// gives NaN, or the largest value of an integer type; for that reason `PerElement<Bernoulli>` writes
+// `uint8_t`.
 #pragma once
 
 #include "tandem/stream/unit.hpp"
@@ -36,7 +37,8 @@ template <class D>
 using SamplerOf = std::decay_t<decltype(sampler_of(std::declval<const D&>()))>;
 
 template <class D>
-using EntryOf = std::conditional_t<std::is_same_v<typename D::value_type, bool>, uint8_t, typename D::value_type>;
+using EntryOf =
+    std::conditional_t<std::is_same_v<typename D::value_type, bool>, uint8_t, typename D::value_type>;
 
 template <class First, class Second = void>
 struct Columns {
@@ -76,7 +78,8 @@ class PerElement;
 
 template <class D, class... P>
 class PerElement<D, detail::TypeList<P...>>
-    : public Sampler<PerElement<D>, detail::EntryOf<D>, detail::SamplerOf<D>::width, detail::SamplerOf<D>::values> {
+    : public Sampler<PerElement<D>, detail::EntryOf<D>, detail::SamplerOf<D>::width,
+                     detail::SamplerOf<D>::values> {
   using Each = detail::SamplerOf<D>;
   using T = detail::EntryOf<D>;
 
@@ -94,7 +97,8 @@ class PerElement<D, detail::TypeList<P...>>
   static constexpr unsigned table_bytes = Each::table_bytes;
 
   // The arrays have `count` entries.
-  TANDEM_FN explicit PerElement(uint64_t count, Column<P>... parameters) : count_(count), columns_{parameters...} {
+  TANDEM_FN explicit PerElement(uint64_t count, Column<P>... parameters)
+      : count_(count), columns_{parameters...} {
     if ((parameters.is_shared() && ...)) detail::refuse(fault_at(0));
   }
 

@@ -9,8 +9,9 @@
 namespace tandem {
 namespace detail {
 
-// A keyed bijection of `[0, rows * 2^shift)`: a Feistel network that adds to the row and to the column in turn.
-// As a sampler it maps indices below 2^32, so that the CPU back end has it in vectors; one past `n` is a miss.
+// A keyed bijection of `[0, rows * 2^shift)`: a Feistel network that adds to the row and to the column in
+// turn. As a sampler it maps indices below 2^32, so that the CPU back end has it in vectors; one past `n` is
+// a miss.
 class Feistel : public Sampler<Feistel, uint32_t, 32> {
  public:
   static constexpr bool can_miss = true;
@@ -31,7 +32,8 @@ class Feistel : public Sampler<Feistel, uint32_t, 32> {
   // Applies the bijection until the result is below `n`.
   TANDEM_FN uint64_t walk(uint64_t x) const {
     do {
-      const Wide<uint32_t> cell = scramble(static_cast<uint32_t>(x) & last_column(), static_cast<uint32_t>(x >> shift_));
+      const Wide<uint32_t> cell =
+          scramble(static_cast<uint32_t>(x) & last_column(), static_cast<uint32_t>(x >> shift_));
       x = (uint64_t{cell.high} << shift_) | cell.low;
     } while (TANDEM_RARELY(x >= n_));
     return x;
@@ -81,7 +83,9 @@ class Permutation {
   // Draws from `rng`. `n` is at most 2^62.
   template <class G>
   TANDEM_FN Permutation(uint64_t n, G& rng) : n_(n) {
-    if (!detail::require<std::length_error>(n <= uint64_t{1} << 62, "tandem: a permutation has at most 2^62 places")) n_ = 0;
+    if (!detail::require<std::length_error>(n <= uint64_t{1} << 62,
+                                            "tandem: a permutation has at most 2^62 places"))
+      n_ = 0;
     if (n_ > LISTED) {
       network_ = detail::Feistel(n_, rng);
       return;

@@ -1,4 +1,5 @@
-// A normal, given that it lies in [lo, hi]. Either bound may be infinite, and the interval may be far out in a tail.
+// A normal, given that it lies in [lo, hi]. Either bound may be infinite, and the interval may be far out in
+// a tail.
 //
 //   tandem::fill(where, weights, n, rng, tandem::TruncatedNormal<float>(0, 0.02F, -0.04F, 0.04F));
 #pragma once
@@ -38,18 +39,18 @@ struct CentralNormal : OnNormals<CentralNormal<T>, T, 64, PURPOSE_CENTRAL, 1> {
   }
 };
 
-// For the others: the distance `t` from the bound nearer the mean is proposed with a density of `exp(-rate * t)`,
-// cut at the far bound, and thinned. A float has two tries.
+// For the others: the distance `t` from the bound nearer the mean is proposed with a density of `exp(-rate *
+// t)`, cut at the far bound, and thinned. A float has two tries.
 template <class T>
 struct SlopedNormal : Rejection<SlopedNormal<T>, T, 128, PURPOSE_SLOPED> {
   using Real = RealOf<T>;
   using Word = BitsOf<Real>;
 
-  bool flat;       // the rate is 0
-  Real mass;       // of the uncut proposal, up to the far bound
-  Real reach;      // the width if flat, and else `-1 / rate`
-  Real peak;       // where the normal is greatest against the proposal
-  Real best;       // the nearest `t` to that
+  bool flat;   // the rate is 0
+  Real mass;   // of the uncut proposal, up to the far bound
+  Real reach;  // the width if flat, and else `-1 / rate`
+  Real peak;   // where the normal is greatest against the proposal
+  Real best;   // the nearest `t` to that
   Placement<T> place;
 
   template <class U>
@@ -61,7 +62,8 @@ struct SlopedNormal : Rejection<SlopedNormal<T>, T, 128, PURPOSE_SLOPED> {
   TANDEM_FN auto map(U across, U height, U next_across, U next_height) const {
     const auto first = propose(across, height);
     const auto next = propose(next_across, next_height);
-    return finish(decltype(first){select(first.missed, next.value, first.value), first.missed && next.missed});
+    return finish(
+        decltype(first){select(first.missed, next.value, first.value), first.missed && next.missed});
   }
 
  private:
@@ -82,8 +84,8 @@ struct SlopedNormal : Rejection<SlopedNormal<T>, T, 128, PURPOSE_SLOPED> {
 
 }  // namespace detail
 
-// `mean` and `sd` are those of the normal before truncation. A half or bfloat16 is the float, rounded to the nearest
-// value within the bounds.
+// `mean` and `sd` are those of the normal before truncation. A half or bfloat16 is the float, rounded to the
+// nearest value within the bounds.
 template <class T>
 class TruncatedNormal : public Either<detail::CentralNormal<T>, detail::SlopedNormal<T>> {
   using Real = detail::RealOf<T>;
@@ -94,7 +96,8 @@ class TruncatedNormal : public Either<detail::CentralNormal<T>, detail::SlopedNo
     using namespace detail;
     require(is_finite(mean), "tandem::TruncatedNormal: mean must be finite");
     require(is_ordinary(sd), "tandem::TruncatedNormal: sd must be positive, finite and not subnormal");
-    require(!is_nan(lo) && !is_nan(hi) && rank(lo) < rank(hi), "tandem::TruncatedNormal: lo must be below hi");
+    require(!is_nan(lo) && !is_nan(hi) && rank(lo) < rank(hi),
+            "tandem::TruncatedNormal: lo must be below hi");
     const Real bottom = round_up<T>(within(lo, largest<Real>()));
     const Real top = round_down<T>(within(hi, largest<Real>()));
     require(rank(bottom) <= rank(top), "tandem::TruncatedNormal: the output type has no value from lo to hi");
@@ -104,12 +107,14 @@ class TruncatedNormal : public Either<detail::CentralNormal<T>, detail::SlopedNo
     const Real width = in_sds(hi, lo, sd);
     const bool mirrored = rank(b) < -rank(a);
     const Real near = mirrored ? negated(b) : a;
-    const bool ok = require(rank(near) < rank(FAR), "tandem::TruncatedNormal: lo and hi must come within 2^40 sd of the mean");
+    const bool ok = require(rank(near) < rank(FAR),
+                            "tandem::TruncatedNormal: lo and hi must come within 2^40 sd of the mean");
     this->use_second = rank(near) > rank(Real(-0.5)) || rank(width) < rank(Real(2.5));
     this->first.a = a;
     this->first.b = b;
     this->first.place = {rounded::fence(mean), rounded::fence(sd), bottom, top};
-    this->second.place = {rounded::fence(mirrored ? hi : lo), rounded::fence(mirrored ? negated(sd) : sd), bottom, top};
+    this->second.place = {rounded::fence(mirrored ? hi : lo), rounded::fence(mirrored ? negated(sd) : sd),
+                          bottom, top};
     if (this->use_second && ok) slope(near, width);
   }
 

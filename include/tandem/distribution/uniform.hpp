@@ -8,8 +8,8 @@
 
 namespace tandem {
 
-// What `fill` gives without a distribution: any value of bool or an integer type, or a float on [0, 1) that is a
-// multiple of 2^-8 (bfloat16), 2^-11 (half), 2^-24 (float) or 2^-53 (double).
+// What `fill` gives without a distribution: any value of bool or an integer type, or a float on [0, 1) that
+// is a multiple of 2^-8 (bfloat16), 2^-11 (half), 2^-24 (float) or 2^-53 (double).
 template <class T>
 struct Standard : Sampler<Standard<T>, T, std::is_same_v<T, bool> ? 1 : 8 * sizeof(T)> {
   static_assert(std::is_arithmetic_v<T> || detail::is_short_float<T>, "tandem cannot fill this type");

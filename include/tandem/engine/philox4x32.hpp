@@ -43,7 +43,9 @@ struct Philox4x32 {
     using detail::shl;
     using detail::shr;
     constexpr int shift = log_chunk_length;
-    return {key, {shl<shift>(chunk.low & U(~7U)) | (chunk.low & U(7)), shl<shift>(chunk.high) | shr<32 - shift>(chunk.low)}};
+    return {key,
+            {shl<shift>(chunk.low & U(~7U)) | (chunk.low & U(7)),
+             shl<shift>(chunk.high) | shr<32 - shift>(chunk.low)}};
   }
 
   template <class U>
@@ -78,17 +80,14 @@ struct Philox4x32 {
         : seed_(detail::join(key.w[0], key.w[1])),
           counter_{{address.w[0], address.w[1], address.w[2] ^ key.w[2], address.w[3] ^ key.w[3]}} {}
 
-    TANDEM_FN void advance(bool /*afresh*/) {
+    TANDEM_FN Block advance(bool /*afresh*/) {
       const detail::Wide<uint32_t> seed = detail::halves(seed_++);
-      block_ = Philox4x32::block(seed.low, seed.high, counter_);
+      return block(seed.low, seed.high, counter_);
     }
-
-    TANDEM_FN const Block& block() const { return block_; }
 
    private:
     uint64_t seed_;
     Block counter_;
-    Block block_{};
   };
 
   static TANDEM_FN Philox4x32 with_key(const Key& other) { return {other}; }
@@ -101,24 +100,26 @@ struct Philox4x32 {
 
   template <class U>
   static TANDEM_FN void apply_round(U& k0, U& k1, Words<U>& c) {
-    using detail::mul_wide;
-    const auto p = mul_wide(c.w[0], U(0xd2511f53));
-    const auto q = mul_wide(c.w[2], U(0xcd9e8d57));
+    using detail::mul_wide_by;
+    const auto p = mul_wide_by(c.w[0], 0xd2511f53);
+    const auto q = mul_wide_by(c.w[2], 0xcd9e8d57);
     c = {{q.high ^ c.w[1] ^ k0, q.low, p.high ^ c.w[3] ^ k1, p.low}};
     k0 = k0 + U(0x9e3779b9);
     k1 = k1 + U(0xbb67ae85);
   }
 
-  // A counter cannot hold a subsequence, an index and a domain, so a first block folds the subsequence away. Both blocks
-  // are under the parent's seed, where distinct counters give distinct blocks: no child's key is a block of the
-  // parent's stream, or the key of a sibling in any domain.
+  // A counter cannot hold a subsequence, an index and a domain, so a first block folds the subsequence away.
+  // Both blocks are under the parent's seed, where distinct counters give distinct blocks: no child's key is
+  // a block of the parent's stream, or the key of a sibling in any domain.
   template <class U>
-  static TANDEM_FN Words<U> child_key(const Words<U>& key, Domain domain, uint64_t fork_block, detail::Wide<U> index) {
+  static TANDEM_FN Words<U> child_key(const Words<U>& key, Domain domain, uint64_t fork_block,
+                                      detail::Wide<U> index) {
     using detail::shr;
     const detail::Wide<uint32_t> at = detail::halves(fork_block);
     const Words<U> family = block(key, detail::Wide<U>{U(at.low), U(at.high | ((FAMILY + domain) << 29))});
     return block(key.w[0], key.w[1],
-                 Words<U>{{family.w[0], shr<3>(family.w[1]) | U(domain << 29), family.w[2] ^ index.low, family.w[3] ^ index.high}});
+                 Words<U>{{family.w[0], shr<3>(family.w[1]) | U(domain << 29), family.w[2] ^ index.low,
+                           family.w[3] ^ index.high}});
   }
 };
 

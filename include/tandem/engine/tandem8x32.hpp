@@ -28,8 +28,9 @@ struct Tandem8x32 {
     const auto q = mul_wide(o[2], h[1] | U(1));
     const U first = o[1] ^ q.high ^ q.low;
     const U t = h[0] ^ rotl<7>(h[1]);
-    state = {{{first, rotl<16>(q.low) ^ h[2], o[3] ^ p.high ^ p.low, rotl<16>(p.low) ^ h[3]}},
-             {{(t + U(0x9e3779b9)) ^ first, h[1] ^ rotl<13>(h[2]), h[2] ^ rotl<22>(h[3]), h[3] ^ rotl<3>(t)}}};
+    state = {
+        {{first, rotl<16>(q.low) ^ h[2], o[3] ^ p.high ^ p.low, rotl<16>(p.low) ^ h[3]}},
+        {{(t + U(0x9e3779b9)) ^ first, h[1] ^ rotl<13>(h[2]), h[2] ^ rotl<22>(h[3]), h[3] ^ rotl<3>(t)}}};
   }
 
   template <class U>
@@ -50,7 +51,8 @@ struct Tandem8x32 {
   }
 
   template <class U>
-  static TANDEM_FN State<U> derive(const Words<U>& key, detail::Wide<U> counter, uint32_t domain, uint32_t aux) {
+  static TANDEM_FN State<U> derive(const Words<U>& key, detail::Wide<U> counter, uint32_t domain,
+                                   uint32_t aux) {
     return mix(State<U>{{{counter.low, counter.high, U(domain), U(aux)}}, key});
   }
 
@@ -86,24 +88,26 @@ struct Tandem8x32 {
     return half_for(index.low, derive(key, pair, 0xbb67ae85, 0));
   }
 
-  static TANDEM_FN Key sub_key(const Key& key, uint64_t purpose) { return derive(key, purpose, 0xcd9e8d57, 0).o; }
+  static TANDEM_FN Key sub_key(const Key& key, uint64_t purpose) {
+    return derive(key, purpose, 0xcd9e8d57, 0).o;
+  }
 
   static TANDEM_FN Key fork_key(const Key& key, uint64_t block, uint64_t index) {
-    return half_for(static_cast<uint32_t>(index), derive(key, block, 0xd2511f53, static_cast<uint32_t>(index >> 1)));
+    return half_for(static_cast<uint32_t>(index),
+                    derive(key, block, 0xd2511f53, static_cast<uint32_t>(index >> 1)));
   }
 
   // The blocks of one light generator.
   class Walker {
    public:
-    TANDEM_FN Walker(const Key& key, const Block& address) : key_(key), address_(address), state_(mix<uint32_t>({address, key})) {}
+    TANDEM_FN Walker(const Key& key, const Block& address)
+        : key_(key), address_(address), state_(mix<uint32_t>({address, key})) {}
 
     // `afresh` comes once in 65536 calls.
-    TANDEM_FN void advance(bool afresh) {
+    TANDEM_FN Block advance(bool afresh) {
       if (TANDEM_RARELY(afresh)) restart();
-      step(state_);
+      return next(state_);
     }
-
-    TANDEM_FN const Block& block() const { return state_.o; }
 
    private:
     // A loop, so that a draw stays small enough for its caller's loop to be unrolled.
@@ -132,10 +136,10 @@ struct Tandem8x32 {
   static TANDEM_FN Words<U> half_for(U index, const State<U>& state) {
     using detail::select;
     const auto even = (index & U(1)) == U(0);
-    Words<U> half;
-    TANDEM_UNROLL
-    for (int i = 0; i < 4; ++i) half.w[i] = select(even, state.o.w[i], state.h.w[i]);
-    return half;
+    const U* o = state.o.w;
+    const U* h = state.h.w;
+    return {{select(even, o[0], h[0]), select(even, o[1], h[1]), select(even, o[2], h[2]),
+             select(even, o[3], h[3])}};
   }
 };
 

@@ -1,5 +1,6 @@
-// What all engines share. An engine is a key and a chunk length `K`. It turns a chunk number into 128-bit blocks,
-// by `start` and then `next`, and a key into the keys of children. docs/streams.md lays the blocks out in rows.
+// What all engines share. An engine is a key and a chunk length `K`. It turns a chunk number into 128-bit
+// blocks, by `start` and then `next`, and a key into the keys of children. docs/streams.md lays the blocks
+// out in rows.
 #pragma once
 
 #include "tandem/base/lanes.hpp"
@@ -29,6 +30,14 @@ inline constexpr unsigned ROW_BITS = 1024;
 
 TANDEM_FN Key make_words(uint64_t low, uint64_t high) {
   return {{halves(low).low, halves(low).high, halves(high).low, halves(high).high}};
+}
+
+// Takes the first word and moves the others up. Moves cost a kernel less than choosing a word, and unrolling
+// removes them.
+TANDEM_FN uint32_t pop(Block& queue) {
+  const uint32_t word = queue.w[0];
+  queue = {{queue.w[1], queue.w[2], queue.w[3], queue.w[3]}};
+  return word;
 }
 
 template <class U>
@@ -66,7 +75,8 @@ TANDEM_FN auto seek(const Engine& engine, uint64_t row, unsigned column) {
 // The block of the stream that holds bit `position`.
 template <class Engine>
 TANDEM_FN Block block_at(const Engine& engine, uint64_t position) {
-  auto state = detail::seek(engine, position / detail::ROW_BITS, (position / detail::BLOCK_BITS) % detail::ROW_BLOCKS);
+  auto state =
+      detail::seek(engine, position / detail::ROW_BITS, (position / detail::BLOCK_BITS) % detail::ROW_BLOCKS);
   return Engine::next(state);
 }
 

@@ -47,7 +47,8 @@ inline constexpr bool can_hold =
 template <class T>
 void check_pointer(const T* pointer, uint64_t n) {
   require(n == 0 || pointer != nullptr, "tandem: the array's pointer is null");
-  require(reinterpret_cast<uintptr_t>(pointer) % alignof(T) == 0, "tandem: the array's pointer is not aligned for its type");
+  require(reinterpret_cast<uintptr_t>(pointer) % alignof(T) == 0,
+          "tandem: the array's pointer is not aligned for its type");
 }
 
 template <class T>

@@ -1,7 +1,8 @@
 // The fills. Every back end's header brings them in; `where` is a `sycl::queue`, a `cudaStream_t` or a `Cpu`.
 //
 // A fill moves `rng` to its end. One that throws has launched nothing, written nothing and left `rng` alone:
-// `std::length_error` if the stream would reach 2^64 bits, and else `std::invalid_argument` for a bad argument.
+// `std::length_error` if the stream would reach 2^64 bits, and else `std::invalid_argument` for a bad
+// argument.
 #pragma once
 
 #include "tandem/core.hpp"
@@ -13,9 +14,11 @@ namespace detail {
 template <class D, class Result>
 using IfDistribution = std::enable_if_t<is_distribution<D>, Result>;
 
-// Calls `launch(plan)` for a fill of `n` elements, then moves the generator past them. Generators of other kinds overload it.
+// Calls `launch(plan)` for a fill of `n` elements, then moves the generator past them. Generators of other
+// kinds overload it.
 template <class Where, class Self, class Engine, class Source, class S, class Launch>
-Done<Where> consume(Where& where, Generator<Self, Engine, Source>& rng, const S& sampler, uint64_t n, const Launch& launch) {
+Done<Where> consume(Where& where, Generator<Self, Engine, Source>& rng, const S& sampler, uint64_t n,
+                    const Launch& launch) {
   const Span span = checked_span<S>(rng.position(), n);
   sampler.check(n);
   BackendOf<Where>::check(where);
@@ -24,13 +27,16 @@ Done<Where> consume(Where& where, Generator<Self, Engine, Source>& rng, const S&
 }
 
 template <class Where, class PlanType, class Sink>
-Done<Where> run_region(Where& where, const PlanType& plan, const Region& region, const Sink& sink, const Wait<Where>& wait) {
-  return region.length == 0 ? BackendOf<Where>::nothing(where, wait) : BackendOf<Where>::run(where, plan, region, sink, wait);
+Done<Where> run_region(Where& where, const PlanType& plan, const Region& region, const Sink& sink,
+                       const Wait<Where>& wait) {
+  return region.length == 0 ? BackendOf<Where>::nothing(where, wait)
+                            : BackendOf<Where>::run(where, plan, region, sink, wait);
 }
 
 // Back ends overload this to serve a fill without a plan. It returns whether it did.
 template <class Where, class T, class G, class S>
-constexpr std::false_type fill_at_once(const Where& /*where*/, T* /*out*/, uint64_t /*n*/, G& /*rng*/, const S& /*sampler*/) {
+constexpr std::false_type fill_at_once(const Where& /*where*/, T* /*out*/, uint64_t /*n*/, G& /*rng*/,
+                                       const S& /*sampler*/) {
   return {};
 }
 
@@ -45,7 +51,8 @@ using StandardFor = Standard<std::conditional_t<is_integer<T>, BitsOf<T>, Native
 
 // The general form. Consecutive fills equal one long fill; where values come in pairs, at even cuts.
 template <class Where, class T, class G, class D>
-detail::IfDistribution<D, detail::Done<Where>> fill(Where&& where, T* out, uint64_t n, G& rng, const D& distribution,
+detail::IfDistribution<D, detail::Done<Where>> fill(Where&& where, T* out, uint64_t n, G& rng,
+                                                    const D& distribution,
                                                     const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   static_assert(can_hold<T, typename D::value_type>, "the array's type is not the distribution's");
@@ -70,13 +77,15 @@ detail::Done<Where> fill(Where&& where, T* out, uint64_t n, G& rng, const detail
 }
 
 template <class Where, class T, class G>
-detail::Done<Where> fill(Where&& where, std::complex<T>* out, uint64_t n, G& rng, const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> fill(Where&& where, std::complex<T>* out, uint64_t n, G& rng,
+                         const detail::Wait<Where>& wait = {}) {
   return fill(where, reinterpret_cast<T*>(out), detail::complex_parts(n), rng, wait);
 }
 
 // The encodings of uniform halves.
 template <class Where, class G>
-detail::Done<Where> fill_f16_bits(Where&& where, uint16_t* out, uint64_t n, G& rng, const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> fill_f16_bits(Where&& where, uint16_t* out, uint64_t n, G& rng,
+                                  const detail::Wait<Where>& wait = {}) {
   return fill(where, reinterpret_cast<half*>(out), n, rng, wait);
 }
 
@@ -87,12 +96,14 @@ detail::Done<Where> fill_below(Where&& where, T* out, uint64_t n, G& rng, uint64
 }
 
 template <class Where, class T, class G>
-detail::Done<Where> fill_normal(Where&& where, T* out, uint64_t n, G& rng, const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> fill_normal(Where&& where, T* out, uint64_t n, G& rng,
+                                const detail::Wait<Where>& wait = {}) {
   return fill(where, out, n, rng, detail::StandardNormalFor<detail::NativeOf<T>>{}, wait);
 }
 
 template <class Where, class T, class G>
-detail::Done<Where> fill_exponential(Where&& where, T* out, uint64_t n, G& rng, const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> fill_exponential(Where&& where, T* out, uint64_t n, G& rng,
+                                     const detail::Wait<Where>& wait = {}) {
   return fill(where, out, n, rng, StandardExponential<T>{}, wait);
 }
 

@@ -1,9 +1,10 @@
 // A fill's values, handed to a function of yours and never stored. `rng` moves as it does for the fill.
 //
-//   tandem::transform(where, x, y, n, rng, tandem::Bernoulli(0.9), [](float v, bool keep) { return keep ? v / 0.9F : 0; });
+//   tandem::transform(where, x, y, n, rng, tandem::Bernoulli(0.9), [](float v, bool keep) { return keep ? v /
+//   0.9F : 0; });
 //
-// The function is called once an element, in any order and from many threads at once. It must be able to run where the
-// fill does. What it throws on the CPU reaches the caller, with `rng` unmoved.
+// The function is called once an element, in any order and from many threads at once. It must be able to run
+// where the fill does. What it throws on the CPU reaches the caller, with `rng` unmoved.
 #pragma once
 
 #include "tandem/fill/slice.hpp"
@@ -12,31 +13,36 @@ namespace tandem {
 
 // Calls `function(index, value)` for the `n` elements of a fill.
 template <class Where, class G, class D, class Function>
-detail::IfDistribution<D, detail::Done<Where>> for_each(Where&& where, uint64_t n, G& rng, const D& distribution,
-                                                        const Function& function, const detail::Wait<Where>& wait = {}) {
+detail::IfDistribution<D, detail::Done<Where>> for_each(Where&& where, uint64_t n, G& rng,
+                                                        const D& distribution, const Function& function,
+                                                        const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   const Call<typename D::value_type, Function> sink{function, 0};
   return with_sampler(distribution, [&](const auto& sampler) {
-    return consume(where, rng, sampler, n, [&](const auto& plan) { return run_region(where, plan, Region::whole(n), sink, wait); });
+    return consume(where, rng, sampler, n,
+                   [&](const auto& plan) { return run_region(where, plan, Region::whole(n), sink, wait); });
   });
 }
 
 // The same for the elements of a slice. `index` counts in the whole array.
 template <class Where, class G, class D, class Function>
-detail::IfDistribution<D, detail::Done<Where>> for_each(Where&& where, const Slice& slice, G& rng, const D& distribution,
-                                                        const Function& function, const detail::Wait<Where>& wait = {}) {
+detail::IfDistribution<D, detail::Done<Where>> for_each(Where&& where, const Slice& slice, G& rng,
+                                                        const D& distribution, const Function& function,
+                                                        const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   const Call<typename D::value_type, Function> sink{function, 0};
   return with_sampler(distribution, [&](const auto& sampler) {
-    return consume(where, rng, sampler, slice.whole_size(), [&](const auto& plan) { return run_slice(where, plan, slice.region(), sink, wait); });
+    return consume(where, rng, sampler, slice.whole_size(),
+                   [&](const auto& plan) { return run_slice(where, plan, slice.region(), sink, wait); });
   });
 }
 
-// `out[i] = function(in[i], value)`, with the wide loads and stores that `for_each` cannot make. The arrays are the
-// same, or do not overlap.
+// `out[i] = function(in[i], value)`, with the wide loads and stores that `for_each` cannot make. The arrays
+// are the same, or do not overlap.
 template <class Where, class T, class G, class D, class Function>
-detail::IfDistribution<D, detail::Done<Where>> transform(Where&& where, const detail::Given<T>* in, T* out, uint64_t n, G& rng,
-                                                         const D& distribution, const Function& function,
+detail::IfDistribution<D, detail::Done<Where>> transform(Where&& where, const detail::Given<T>* in, T* out,
+                                                         uint64_t n, G& rng, const D& distribution,
+                                                         const Function& function,
                                                          const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   const Combine<T, typename D::value_type, Function> sink{in, out, function};

@@ -32,8 +32,10 @@ struct OnePlace {
 
 // Calls `put(place, order[place])` for the first `k` places. Back ends may overload it.
 template <class Where, class Put>
-Done<Where> run_order(const Where& where, const Permutation& order, uint64_t k, const Put& put, const Wait<Where>& wait) {
-  return k == 0 ? BackendOf<Where>::nothing(where, wait) : BackendOf<Where>::each(where, k, OnePlace<Put>{order, put}, wait);
+Done<Where> run_order(const Where& where, const Permutation& order, uint64_t k, const Put& put,
+                      const Wait<Where>& wait) {
+  return k == 0 ? BackendOf<Where>::nothing(where, wait)
+                : BackendOf<Where>::each(where, k, OnePlace<Put>{order, put}, wait);
 }
 
 // Calls `launch(order)`, then moves the generator.
@@ -48,9 +50,11 @@ Done<Where> consume_order(const Where& where, uint64_t n, G& rng, const Launch& 
 
 }  // namespace detail
 
-// `k` of `0 .. n - 1` without replacement: the first `k` places of the permutation. Time and memory follow `k`.
+// `k` of `0 .. n - 1` without replacement: the first `k` places of the permutation. Time and memory follow
+// `k`.
 template <class Where, class T, class G>
-detail::Done<Where> fill_sample(Where&& where, T* out, uint64_t k, uint64_t n, G& rng, const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> fill_sample(Where&& where, T* out, uint64_t k, uint64_t n, G& rng,
+                                const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   static_assert(is_integer<T> && sizeof(T) >= 4, "indices are integers of 32 or 64 bits");
   return consume_order(where, n, rng, [&](const Permutation& order) {
@@ -62,7 +66,8 @@ detail::Done<Where> fill_sample(Where&& where, T* out, uint64_t k, uint64_t n, G
 }
 
 template <class Where, class T, class G>
-detail::Done<Where> fill_permutation(Where&& where, T* out, uint64_t n, G& rng, const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> fill_permutation(Where&& where, T* out, uint64_t n, G& rng,
+                                     const detail::Wait<Where>& wait = {}) {
   return fill_sample(where, out, n, n, rng, wait);
 }
 

@@ -1,6 +1,7 @@
 // Part of a fill, with the values that the whole has there, at a cost that follows the part.
 //
-//   tandem::fill_slice(where, shard, tandem::Slice({rows, columns}, {0, first}, {rows, count}), rng, distribution);
+//   tandem::fill_slice(where, shard, tandem::Slice({rows, columns}, {0, first}, {rows, count}), rng,
+//   distribution);
 #pragma once
 
 #include "tandem/fill/fill.hpp"
@@ -19,7 +20,8 @@ struct OneElement {
     const auto& resolved = plan.resolve();
     const Run run = region.run(i / region.length);
     const uint64_t along = i % region.length;
-    sink.for_run(run).put(static_cast<int64_t>(along), element_at(resolved.sampler, resolved.engine, resolved.start, run.index + along));
+    sink.for_run(run).put(static_cast<int64_t>(along),
+                          element_at(resolved.sampler, resolved.engine, resolved.start, run.index + along));
   }
 };
 
@@ -27,10 +29,12 @@ struct OneElement {
 inline constexpr uint64_t SHORT_RUN = 48;
 
 template <class Where, class PlanType, class Sink>
-Done<Where> run_slice(Where& where, const PlanType& plan, const Region& region, const Sink& sink, const Wait<Where>& wait) {
+Done<Where> run_slice(Where& where, const PlanType& plan, const Region& region, const Sink& sink,
+                      const Wait<Where>& wait) {
   if constexpr (BackendOf<Where>::short_runs_alone) {
     if (region.runs > 1 && region.length < SHORT_RUN) {
-      return BackendOf<Where>::each(where, region.size(), OneElement<PlanType, Sink>{plan, region, sink}, wait);
+      return BackendOf<Where>::each(where, region.size(), OneElement<PlanType, Sink>{plan, region, sink},
+                                    wait);
     }
   }
   return run_region(where, plan, region, sink, wait);
@@ -40,7 +44,8 @@ Done<Where> run_slice(Where& where, const PlanType& plan, const Region& region, 
 
 // `out` points at the slice's first element. `rng` moves past the whole array, so all shards stay in step.
 template <class Where, class T, class G, class D>
-detail::IfDistribution<D, detail::Done<Where>> fill_slice(Where&& where, T* out, const Slice& slice, G& rng, const D& distribution,
+detail::IfDistribution<D, detail::Done<Where>> fill_slice(Where&& where, T* out, const Slice& slice, G& rng,
+                                                          const D& distribution,
                                                           const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   static_assert(can_hold<T, typename D::value_type>, "the array's type is not the distribution's");
@@ -48,7 +53,8 @@ detail::IfDistribution<D, detail::Done<Where>> fill_slice(Where&& where, T* out,
     using Value = typename std::decay_t<decltype(sampler)>::value_type;
     return consume(where, rng, sampler, slice.whole_size(), [&](const auto& plan) {
       check_pointer(out, slice.size());
-      return run_slice(where, plan, slice.region(), Store<Value>{reinterpret_cast<Value*>(out), slice.run_stride()}, wait);
+      return run_slice(where, plan, slice.region(),
+                       Store<Value>{reinterpret_cast<Value*>(out), slice.run_stride()}, wait);
     });
   });
 }

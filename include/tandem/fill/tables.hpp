@@ -1,5 +1,5 @@
-// Distributions that own a table where their fills run. Copies share it; the last one frees it, after waiting for the
-// device.
+// Distributions that own a table where their fills run. Copies share it; the last one frees it, after waiting
+// for the device.
 //
 //   const tandem::WeightedChoice words(where, weights);
 //   tandem::fill(where, indices, n, rng, words);
@@ -16,9 +16,11 @@ namespace tandem {
 class WeightedChoice : public Choice {
  public:
   template <class Where>
-  WeightedChoice(const Where& where, const double* weights, size_t m, uint32_t first = 0) : Choice(ChoiceTable{}) {
+  WeightedChoice(const Where& where, const double* weights, size_t m, uint32_t first = 0)
+      : Choice(ChoiceTable{}) {
     using detail::require;
-    require(m != 0 && m <= 0xffffffff && weights != nullptr, "tandem::WeightedChoice: there must be from 1 to 2^32 - 1 weights");
+    require(m != 0 && m <= 0xffffffff && weights != nullptr,
+            "tandem::WeightedChoice: there must be from 1 to 2^32 - 1 weights");
     std::vector<uint64_t> arrays(m + detail::divide_up<size_t>(m, 2));
     std::vector<uint32_t> alias(m);
     ChoiceTable table{};
@@ -32,7 +34,8 @@ class WeightedChoice : public Choice {
   }
 
   template <class Where>
-  WeightedChoice(const Where& where, const std::vector<double>& weights) : WeightedChoice(where, weights.data(), weights.size()) {}
+  WeightedChoice(const Where& where, const std::vector<double>& weights)
+      : WeightedChoice(where, weights.data(), weights.size()) {}
 
   operator const ChoiceTable&() const& { return entries(); }
 
@@ -40,8 +43,8 @@ class WeightedChoice : public Choice {
   std::shared_ptr<const void> memory_;
 };
 
-// Poisson counts as `uint32_t`, by weighted choice among all counts with a mass above 2^-64 of the greatest. It is several
-// times as fast as `Poisson`, with other values. `mean` is at most 10^9.
+// Poisson counts as `uint32_t`, by weighted choice among all counts with a mass above 2^-64 of the greatest.
+// It is several times as fast as `Poisson`, with other values. `mean` is at most 10^9.
 class PoissonTable : public WeightedChoice {
  public:
   template <class Where>
@@ -54,11 +57,13 @@ class PoissonTable : public WeightedChoice {
   };
 
   template <class Where>
-  PoissonTable(const Where& where, const Masses& masses) : WeightedChoice(where, masses.weights.data(), masses.weights.size(), masses.first) {}
+  PoissonTable(const Where& where, const Masses& masses)
+      : WeightedChoice(where, masses.weights.data(), masses.weights.size(), masses.first) {}
 
   static Masses masses(double mean) {
     using detail::rank;
-    detail::require(rank(mean) >= 0 && rank(mean) <= rank(1e9), "tandem::PoissonTable: mean must be from 0 to 10^9");
+    detail::require(rank(mean) >= 0 && rank(mean) <= rank(1e9),
+                    "tandem::PoissonTable: mean must be from 0 to 10^9");
     const auto mode = static_cast<uint32_t>(mean);
     std::vector<double> below;
     for (double mass = 1; below.size() < mode;) {

@@ -9,7 +9,8 @@
 
 namespace tandem::detail {
 
-// `Self` has `bits<Width>()` and `sample_unit(sampler)`. Draws are unchecked: `start <= end`, with a finite difference.
+// `Self` has `bits<Width>()` and `sample_unit(sampler)`. Draws are unchecked: `start <= end`, with a finite
+// difference.
 template <class Self>
 class Draws {
  public:
@@ -59,7 +60,9 @@ class Draws {
 
   TANDEM_FN double drand() { return unit(urand64()).raw; }
   TANDEM_FN double drand(double range) { return drand(0, range); }
-  TANDEM_FN double drand(double start, double end) { return sample(Uniform<double>(Unchecked{}, start, end)); }
+  TANDEM_FN double drand(double start, double end) {
+    return sample(Uniform<double>(Unchecked{}, start, end));
+  }
 
   TANDEM_FN double normal() { return sample(StandardNormal<double>{}); }
   TANDEM_FN double normal(double mean, double sd = 1) { return exact::fma(sd, normal(), mean); }

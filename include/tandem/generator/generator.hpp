@@ -52,7 +52,8 @@ class Generator : public Stream<EngineType, Source>, public Draws<Generator<Self
     if (!require(n <= uint64_t{1} << 33, "tandem: fork takes at most 2^33 children")) return;
     if (!require(children != nullptr || n == 0, "tandem: fork's children pointer is null")) return;
     const uint64_t block = this->position() / BLOCK_BITS;
-    if (!require<std::length_error>(block != ~uint64_t{0} / BLOCK_BITS, "tandem: fork at the stream's end")) return;
+    if (!require<std::length_error>(block != ~uint64_t{0} / BLOCK_BITS, "tandem: fork at the stream's end"))
+      return;
     const Generator parent = *this;  // it may be one of `children`
     this->move_to((block + 1) * BLOCK_BITS);
     for (uint64_t i = 0; i < n; ++i) children[i] = parent.child(Engine::fork_key(parent.key(), block, i));

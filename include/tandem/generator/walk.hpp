@@ -1,4 +1,5 @@
-// The light generator, for one work item at one step of a simulation. It needs no set-up kernel and no stored state.
+// The light generator, for one work item at one step of a simulation. It needs no set-up kernel and no stored
+// state.
 //
 //   const auto walks = rng.walks();   // once, on the host; pass it to the kernel
 //   auto mine = walks(step, id);      // in the kernel, or on the host
@@ -15,28 +16,40 @@ class Walk : public detail::Draws<Walk<Engine>> {
  public:
   TANDEM_FN Walk(const Key& key, uint64_t step, uint64_t id) : walker_(key, detail::make_words(id, step)) {}
 
-  // One draw of 1, 8, 16, 32 or 64 bits.
+  // One draw of 1, 8, 16, 32 or 64 bits. Those below 32 share a word.
   template <unsigned Width>
   TANDEM_FN detail::WordFor<Width> bits() {
-    const uint32_t at = take<Width>();
-    return detail::bits_at<Width>(walker_.block(), at);
+    if constexpr (Width == 64) {
+      const uint32_t low = bits<32>();
+      return detail::join(low, bits<32>());
+    } else if constexpr (Width == 32) {
+      if (words_ % 4 == 0) queue_ = advance();
+      ++words_;
+      return detail::pop(queue_);
+    } else {
+      if (spare_bits_ < Width) {
+        spare_ = bits<32>();
+        spare_bits_ = 32;
+      }
+      const uint32_t value = spare_ & ((1U << Width) - 1);
+      spare_ >>= Width;
+      spare_bits_ -= Width;
+      return value;
+    }
   }
 
+  // Skips what is left of the current block.
   TANDEM_FN Block next_block() {
-    take<detail::BLOCK_BITS>();
-    return walker_.block();
+    words_ = (words_ + 3) & ~3U;
+    const Block block = advance();
+    words_ += 4;
+    return block;
   }
 
  private:
   friend class detail::Draws<Walk>;
 
-  template <unsigned Width>
-  TANDEM_FN uint32_t take() {
-    const uint32_t at = (used_ + (Width - 1)) & ~(Width - 1);
-    used_ = at + Width;
-    if (at % detail::BLOCK_BITS == 0) walker_.advance(at % (65536 * detail::BLOCK_BITS) == 0);
-    return at;
-  }
+  TANDEM_FN Block advance() { return walker_.advance(words_ % (4 * 65536) == 0); }
 
   template <class S>
   TANDEM_FN detail::Unit<S> sample_unit(const S& sampler) {
@@ -50,8 +63,10 @@ class Walk : public detail::Draws<Walk<Engine>> {
   }
 
   typename Engine::Walker walker_;
-  // Blocks count from 1. A plain sum, so that in an unrolled loop the compiler knows each draw's place in its block.
-  uint32_t used_ = detail::BLOCK_BITS;
+  Block queue_{};
+  // Blocks count from 1. A plain sum, so that in a loop the compiler knows each draw's place in its block.
+  uint32_t words_ = 4;
+  uint32_t spare_ = 0, spare_bits_ = 0;
 };
 
 // All the walks of one generator: 16 bytes.

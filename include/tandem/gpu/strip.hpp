@@ -6,24 +6,36 @@
 
 namespace tandem::detail::gpu {
 
-// Row 0 is the last row of the round before. Only shifted windows reach into it.
-struct Windows {
-  Packet<uint32_t, 4> blocks[STRIPS][(WINDOW_ROWS + 1) * ROW_BLOCKS];
-  uint32_t overread[4];
+// Five rows. Row 0 is the last row of the round before, and only shifted windows reach into it. The rows are
+// written up to three words late, so that windows start on a multiple of 16 bytes.
+struct alignas(16) Window {
+  uint32_t words[((WINDOW_ROWS + 1) * ROW_WORDS) + 4];
 };
 
 // One column of the rows from some row on.
 template <class Engine>
 class Column {
  public:
-  TANDEM_FN Column(int64_t row, unsigned column) : row_(row), column_(column) {}
+  TANDEM_FN Column(int64_t row, unsigned column, Window& window, uint32_t late_words)
+      : row_(row),
+        column_(column),
+        out_(window.words + (4 * column) + late_words),
+        aligned_(late_words == 0) {}
 
-  // Writes the blocks of the next rows to rows `first` to 4 of `out`.
-  TANDEM_FN void write(const Engine& engine, Packet<uint32_t, 4>* out, unsigned first) {
+  TANDEM_FN void carry() const { put(0, last_); }
+
+  // Writes the blocks of the next rows to rows `first` to 4.
+  TANDEM_FN void write(const Engine& engine, unsigned first) {
     if (left_ >= WINDOW_ROWS) {  // never so at the start, the only time that `first` is 0
       left_ -= WINDOW_ROWS;
+      Block blocks[WINDOW_ROWS];
       TANDEM_UNROLL
-      for (unsigned i = 1; i <= WINDOW_ROWS; ++i) out[i * ROW_BLOCKS] = next();
+      for (Block& block : blocks) block = last_ = Engine::next(state_);
+      if (aligned_) {
+        put_all<true>(blocks);
+      } else {
+        put_all<false>(blocks);
+      }
       return;
     }
     TANDEM_ROLLED
@@ -35,44 +47,69 @@ class Column {
         row_ += left_;
       }
       --left_;
-      out[i * ROW_BLOCKS] = next();
+      last_ = Engine::next(state_);
+      put(i, last_);
     }
   }
 
  private:
-  TANDEM_FN Packet<uint32_t, 4> next() {
-    const Block block = Engine::next(state_);
-    return {{block.w[0], block.w[1], block.w[2], block.w[3]}};
+  template <bool Aligned>
+  TANDEM_FN void put_as(unsigned row, const Block& block) const {
+    uint32_t* to = out_ + (row * ROW_WORDS);
+    if constexpr (Aligned) {
+      store_local(to, block.w);
+    } else {
+      TANDEM_UNROLL
+      for (unsigned i = 0; i < 4; ++i) to[i] = block.w[i];
+    }
+  }
+
+  template <bool Aligned>
+  TANDEM_FN void put_all(const Block (&blocks)[WINDOW_ROWS]) const {
+    TANDEM_UNROLL
+    for (unsigned i = 0; i < WINDOW_ROWS; ++i) put_as<Aligned>(i + 1, blocks[i]);
+  }
+
+  TANDEM_FN void put(unsigned row, const Block& block) const {
+    aligned_ ? put_as<true>(row, block) : put_as<false>(row, block);
   }
 
   typename Engine::template State<uint32_t> state_{};
+  Block last_{};
   int64_t row_;  // the first row after the current chunk
   uint32_t left_ = 0;
   unsigned column_;
+  uint32_t* out_;
+  bool aligned_;
 };
-
-// The `Count` bits from bit `offset` of `words` on. `offset` is a multiple of `Step`, and of `Count` if `aligned`.
-template <unsigned Count, unsigned Step>
-TANDEM_FN Block read_bits(const uint32_t* words, uint32_t offset, bool aligned) {
-  constexpr unsigned count = divide_up(Count, 32U);
-  const uint32_t* from = words + (offset / 32);
-  Block bits{};
-  if (Count >= 64 && aligned) {
-    const auto packet = *reinterpret_cast<const Packet<uint32_t, count>*>(from);
-    TANDEM_UNROLL
-    for (unsigned i = 0; i < count; ++i) bits.w[i] = packet.item[i];
-  } else {
-    TANDEM_UNROLL
-    for (unsigned i = 0; i < count; ++i) {
-      bits.w[i] = Step >= 32 ? from[i] : static_cast<uint32_t>(join(from[i], from[i + 1]) >> (offset % 32));
-    }
-  }
-  return bits;
-}
 
 struct Bits {
   Block low, high;
 };
+
+// The `Count` bits from `bit` of `from` on. `from` is aligned for them, and `bit` is a multiple of `Step`
+// below 32.
+template <unsigned Count, unsigned Step>
+TANDEM_FN Bits read_bits(const uint32_t* from, [[maybe_unused]] uint32_t bit) {
+  constexpr unsigned count = divide_up(Count, 32U);
+  constexpr unsigned part = least(count, 4U);
+  uint32_t words[9] = {};
+  TANDEM_UNROLL
+  for (unsigned first = 0; first < count; first += part) {
+    const auto packet = *reinterpret_cast<const Packet<uint32_t, part>*>(from + first);
+    TANDEM_UNROLL
+    for (unsigned i = 0; i < part; ++i) words[first + i] = packet.item[i];
+  }
+  if constexpr (Count <= Step && Step < 32) {
+    words[0] >>= bit;
+  } else if constexpr (Step < 32) {
+    words[count] = from[count];
+    TANDEM_UNROLL
+    for (unsigned i = 0; i < count; ++i)
+      words[i] = static_cast<uint32_t>(join(words[i], words[i + 1]) >> (bit % 32));
+  }
+  return {{{words[0], words[1], words[2], words[3]}}, {{words[4], words[5], words[6], words[7]}}};
+}
 
 // The words of the unit whose bits start at `offset` of `bits`.
 template <class S>

@@ -16,8 +16,8 @@ TANDEM_FN Pair<R> on_circle(R radius, U turn) {
   const R cosine = polynomial(square, 2.4463761e-05F, -0.0013887589F, 0.04166665F, -0.5F, 1.0F);
   const U axis = turn + U(1U << 29);  // its top two bits count quarter turns
   const auto level = (axis & U(1U << 30)) == U(0);
-  return {flip_sign(radius * select(level, cosine, sine), turn + U(3U << 29)),
-          flip_sign(radius * select(level, sine, cosine), axis)};
+  const R signed_radius = flip_sign(radius, axis);
+  return {signed_radius * select(level, cosine, -sine), signed_radius * select(level, sine, cosine)};
 }
 
 }  // namespace tandem::detail

@@ -1,7 +1,7 @@
 // The exponential function, as in "Elementary functions" of docs/streams.md.
 //
-// With k the integer nearest x / ln 2 and r = x - k ln 2:  e^x = 2^k e^r.  Taylor's series covers |r| <= 0.35, to
-// degree 7 in float and 13 in double. The result is within 1 ulp.
+// With k the integer nearest x / ln 2 and r = x - k ln 2:  e^x = 2^k e^r.  Taylor's series covers |r| <=
+// 0.35, to degree 7 in float and 13 in double. The result is within 1 ulp.
 #pragma once
 
 #include "tandem/math/polynomial.hpp"
@@ -23,18 +23,21 @@ class Exp {
     const R k = rounded_ - T{ROUNDER<T>};
     if constexpr (sizeof(T) == 4) {
       const R r = fma(k, -1.428606765330187e-06F, fma(k, -0.693145751953125F, x));
-      fraction_ = polynomial(r, inverse_factorial<7>, inverse_factorial<6>, inverse_factorial<5>, inverse_factorial<4>,
-                             inverse_factorial<3>, 0.5F, 1.0F, 1.0F);
+      fraction_ = polynomial(r, inverse_factorial<7>, inverse_factorial<6>, inverse_factorial<5>,
+                             inverse_factorial<4>, inverse_factorial<3>, 0.5F, 1.0F, 1.0F);
     } else {
-      const R r = fma(k, -1.9082146973659064e-10, fma(k, -0.6931471803691238, x));
-      fraction_ = polynomial(r, inverse_factorial<13>, inverse_factorial<12>, inverse_factorial<11>, inverse_factorial<10>,
-                             inverse_factorial<9>, inverse_factorial<8>, inverse_factorial<7>, inverse_factorial<6>,
-                             inverse_factorial<5>, inverse_factorial<4>, inverse_factorial<3>, 0.5, 1.0, 1.0);
+      const R r = fma(k, -1.9082149292705877e-10, fma(k, -0.6931471803691238, x));
+      fraction_ = polynomial(r, inverse_factorial<13>, inverse_factorial<12>, inverse_factorial<11>,
+                             inverse_factorial<10>, inverse_factorial<9>, inverse_factorial<8>,
+                             inverse_factorial<7>, inverse_factorial<6>, inverse_factorial<5>,
+                             inverse_factorial<4>, inverse_factorial<3>, 0.5, 1.0, 1.0);
     }
   }
 
   // `e^x`, where that neither overflows nor is subnormal.
-  TANDEM_FN R ordinary() const { return from_bits<T>(to_bits(fraction_) + shl<F::fraction>(to_bits(rounded_))); }
+  TANDEM_FN R ordinary() const {
+    return from_bits<T>(to_bits(fraction_) + shl<F::fraction>(to_bits(rounded_)));
+  }
 
   // `factor * 2^octaves * e^x`, for a positive factor of moderate size and a whole number of octaves.
   TANDEM_FN R times(R factor, T octaves = 0) const { return scale(fraction_ * factor, rounded_ + octaves); }
@@ -43,7 +46,7 @@ class Exp {
 
  private:
   template <int N>
-  static constexpr double factorial() {
+  static TANDEM_FN constexpr double factorial() {
     double product = 1;
     for (int i = 2; i <= N; ++i) product *= i;
     return product;
@@ -63,7 +66,8 @@ class Exp {
 
     const U lifted = exponent + U(lift);
     const auto in_sight = !is_ordinary && U(lift - F::fraction - 2) < lifted && lifted < U(lift + 1);
-    const R spacings = from_bits<T>(select(in_sight, bits + U(BitsOf<T>{F::bias + F::fraction - 1} << F::fraction), U(0)));
+    const R spacings =
+        from_bits<T>(select(in_sight, bits + U(BitsOf<T>{F::bias + F::fraction - 1} << F::fraction), U(0)));
     const R one_apart = static_cast<T>(BitsOf<T>{1} << F::fraction);
     const U subnormal = to_bits(spacings + one_apart) - to_bits(one_apart);
     return from_bits<T>(select(is_ordinary, bits, select(U(lift) < lifted, U(F::infinity), subnormal)));

@@ -5,7 +5,8 @@
 
 namespace tandem::detail {
 
-// `n * x` with 64 bits each side of the point, rounded down. `x` is not negative, and the product is below 2^64.
+// `n * x` with 64 bits each side of the point, rounded down. `x` is not negative, and the product is below
+// 2^64.
 TANDEM_FN Wide<uint64_t> fixed_product(uint64_t n, double x) {
   if (magnitude_bits(x) == 0) return {0, 0};
   const Unpacked parts = unpack(x);

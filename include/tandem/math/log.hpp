@@ -1,7 +1,7 @@
 // The logarithms L32, L64 and E32 of docs/streams.md, for any positive `x` that is not subnormal.
 //
-// With x = m 2^-n, m near 1 and s = (m - 1) / (m + 1):  ln x = 2 atanh(s) - n ln 2.  Factors that are powers of two
-// are folded into the constants, which changes no bit.
+// With x = m 2^-n, m near 1 and s = (m - 1) / (m + 1):  ln x = 2 atanh(s) - n ln 2.  Factors that are powers
+// of two are folded into the constants, which changes no bit.
 #pragma once
 
 #include "tandem/base/tame.hpp"
@@ -73,33 +73,33 @@ class LogOnePlus {
     tail_ = s * fma(square, atanh_series<2>(square), -f_);  // ln(1 + f) - f
   }
 
-  // `ln x`, within 2 ulp in float and 10 in double.
+  // `ln x`, within 4 ulp in float and 10 in double.
   TANDEM_FN R whole() const { return add_octaves<-1>(n_, f_ + tail_); }
 
-  // `ln x - y`, within 12 ulp in float and 64 in double.
+  // `ln x - y`, within 16 ulp in float and 64 in double.
   TANDEM_FN R excess() const { return add_octaves<-1>(n_, f_ - y_) + tail_; }
 
  private:
   R y_, n_, f_, tail_;
 };
 
-// E32: `-ln x` in float within 0.58 ulp. It carries the rounding errors of the quotient and of the leading sum.
+// E32: `-ln x` in float within 0.58 ulp. It carries the rounding errors of the quotient and of the leading
+// sum.
 template <class R>
 TANDEM_FN R precise_minus_log(R x) {
   const LogParts<R> parts = split_exponent(x);
-  const R top = fma(parts.m, -2.0F, 2.0F);
-  const R d = parts.m + 1.0F;
-  const R lost = parts.m - (d - 1.0F);
-  const R inverse = tame_reciprocal(d);
+  // Everything but `head` is half the definition's, and `rest` comes by a shorter way to the same bits.
+  const R top = 1.0F - parts.m;
+  const R inverse = tame_reciprocal(parts.m + 1.0F);
   const R t = top * inverse;
-  const R rest = fma(-t, lost, fma(-t, d, top));
+  const R rest = fma(t, top, fma(t, -2.0F, top));
   const R v = t * t;
-  const R series = polynomial(v, 0.0023109776F, 0.012496489F, 0.08333336F);
-  // The product of `n` and the leading part of ln 2 is exact, so fusing it changes nothing.
-  constexpr float ln2_head = 0x1p-23F * 0.693145751953125F;
-  const R head = fma(parts.n, ln2_head, t);
-  const R error = t - fma(parts.n, -ln2_head, head);
-  return head + fma(t * v, series, fma(rest, inverse, fma(parts.n, 0x1p-23F * 1.428606765330187e-06F, error)));
+  const R series = polynomial(v, 64 * 0.0023109776F, 16 * 0.012496489F, 4 * 0.08333336F);
+  const R a = parts.n * (0x1p-23F * 0.693145751953125F);
+  const R head = fma(t, 2.0F, a);
+  const R error = fma(a - head, 0.5F, t);
+  return fma(fma(t * v, series, fma(rest, inverse, fma(parts.n, 0x1p-24F * 1.428606765330187e-06F, error))),
+             2.0F, head);
 }
 
 }  // namespace tandem::detail

@@ -8,7 +8,8 @@ namespace tandem::detail {
 // The top 31 bits of each word, the last of all set to 1, as a fraction. It is 2^-62 at least.
 template <class U>
 TANDEM_FN Like<float, U> open_unit(U low, U high) {
-  const auto fraction = fma(to_real<float>(shr<1>(high)), 0x1p-31F, to_real<float>(shr<1>(low) | U(1)) * 0x1p-62F);
+  const auto fraction =
+      fma(to_real<float>(shr<1>(high)), 0x1p-31F, to_real<float>(shr<1>(low) | U(1)) * 0x1p-62F);
   return at_most(fraction, 0x1.fffffep-1F);
 }
 

@@ -20,7 +20,11 @@ TANDEM_FN Like<T, U> top_bits(U x) {
 // The uniform `u` on [0, 1).
 template <class U, class T = RealFor<U>>
 TANDEM_FN Like<T, U> unit(U x) {
+#ifdef TANDEM_ON_PTX
+  return top_bits(x).raw * UNIT_SPACING<T>;  // exact, so it may fuse with what follows
+#else
   return top_bits(x) * T{UNIT_SPACING<T>};
+#endif
 }
 
 // `1 - u`, on (0, 1].

@@ -6,8 +6,8 @@
 namespace tandem::detail {
 
 template <class S, class Engine>
-TANDEM_COLD_FN typename S::value_type retry_alone(S sampler, Engine engine, uint64_t position, UnitWords<S> words,
-                                                  uint64_t index) {
+TANDEM_COLD_FN typename S::value_type retry_alone(S sampler, Engine engine, uint64_t position,
+                                                  UnitWords<S> words, uint64_t index) {
   return retry_at(sampler, fallback_parent<S>(engine), position, words.word, index);
 }
 
@@ -26,7 +26,8 @@ TANDEM_FN Unit<S> next_unit(const S& sampler, Stream<Engine, Source>& stream, ui
 
 // Element `i` of the fill whose first draw is at `start`.
 template <class S, class Engine>
-TANDEM_FN typename S::value_type element_at(const S& sampler, const Engine& engine, uint64_t start, uint64_t i) {
+TANDEM_FN typename S::value_type element_at(const S& sampler, const Engine& engine, uint64_t start,
+                                            uint64_t i) {
   const uint64_t first = i - (i % S::values);
   Stream<Engine> stream(engine, start + (first * S::width));
   const Unit<S> unit = next_unit(sampler, stream, first);

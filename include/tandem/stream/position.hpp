@@ -1,8 +1,8 @@
 // Arithmetic on positions, which count bits.
 #pragma once
 
-#include "tandem/base/errors.hpp"
 #include "tandem/base/bits.hpp"
+#include "tandem/base/errors.hpp"
 
 namespace tandem::detail {
 
@@ -36,7 +36,8 @@ TANDEM_FN Span span_of(uint64_t position, uint64_t n) {
 
 template <class S>
 TANDEM_FN Span checked_span(uint64_t position, uint64_t n) {
-  require<std::length_error>(fits<S>(position, n), "tandem: n is too large: the stream would end at 2^64 bits or past it");
+  require<std::length_error>(fits<S>(position, n),
+                             "tandem: n is too large: the stream would end at 2^64 bits or past it");
   return span_of<S>(position, n);
 }
 

@@ -1,4 +1,5 @@
-// The register of purposes that the library passes to `sub`. Each spells a name in ASCII; choose yours elsewhere.
+// The register of purposes that the library passes to `sub`. Each spells a name in ASCII; choose yours
+// elsewhere.
 #pragma once
 
 #include "tandem/base/bits.hpp"

@@ -37,7 +37,8 @@ struct Region {
       if (i >= rank) break;
       const uint64_t rest = i + 1 < rank ? number / axes[i].count : 0;
       const uint64_t along = number - (rest * axes[i].count);
-      at = {at.index + (along * axes[i].step.index), at.offset + (static_cast<int64_t>(along) * axes[i].step.offset)};
+      at = {at.index + (along * axes[i].step.index),
+            at.offset + (static_cast<int64_t>(along) * axes[i].step.offset)};
       number = rest;
     }
     return at;

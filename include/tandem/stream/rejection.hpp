@@ -5,7 +5,8 @@
 
 namespace tandem {
 
-// `Self::map` returns an `Attempt`. `Purpose` names the fallback streams; stream/purposes.hpp lists those taken.
+// `Self::map` returns an `Attempt`. `Purpose` names the fallback streams; stream/purposes.hpp lists those
+// taken.
 template <class Self, class T, unsigned Width, uint64_t Purpose>
 struct Rejection : Sampler<Self, T, Width> {
   static constexpr bool can_miss = true;

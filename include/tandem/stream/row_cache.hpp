@@ -1,8 +1,9 @@
 // Fast scalar draws on the host.
 //
-// In stream order each block is in another chunk, and costs up to K + 8 steps alone. A row's eight chunks give the
-// next row for one step each, but a generator has no room for them. So each thread keeps a few rows. They are pure
-// functions of (engine, row), so any generator may use any of them, and a copy or a fork() finds nothing stale.
+// In stream order each block is in another chunk, and costs up to K + 8 steps alone. A row's eight chunks
+// give the next row for one step each, but a generator has no room for them. So each thread keeps a few rows.
+// They are pure functions of (engine, row), so any generator may use any of them, and a copy or a fork()
+// finds nothing stale.
 #pragma once
 
 #include "tandem/engine/tandem8x32.hpp"
@@ -10,12 +11,11 @@
 
 namespace tandem::detail {
 
+#ifndef __CUDACC_RTC__
 class CachedRow {
  public:
-  bool holds(const Tandem8x32& engine, uint64_t row) const { return row + 1 == next_row_ && engine == engine_; }
-
-  bool precedes(const Tandem8x32& engine, uint64_t row) const {
-    return row == next_row_ && row != 0 && engine == engine_;
+  bool holds(const Tandem8x32& engine, uint64_t row) const {
+    return row + 1 == next_row_ && engine == engine_;
   }
 
   Block block(unsigned column) const { return get(column).o; }
@@ -28,10 +28,14 @@ class CachedRow {
     ++next_row_;
   }
 
-  void advance() {
-    if (depth_of(engine_, next_row_) == 0) start();
-    step();
-    ++next_row_;
+  // Steps on to `row` if that is a little way ahead, as it is after a short fill. Returns whether it did.
+  bool reach(const Tandem8x32& engine, uint64_t row) {
+    if (row - next_row_ >= 8 || next_row_ == 0 || !(engine == engine_)) return false;
+    for (; next_row_ <= row; ++next_row_) {
+      if (depth_of(engine_, next_row_) == 0) start();
+      step();
+    }
+    return true;
   }
 
  private:
@@ -42,18 +46,23 @@ class CachedRow {
             {{words_[4][i], words_[5][i], words_[6][i], words_[7][i]}}};
   }
 
+  // Not a loop: icpx 2025.3 at -O2 deletes the stores that such a loop reads.
   TANDEM_INLINE void put(unsigned i, const State& state) {
-    TANDEM_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      words_[k][i] = state.o.w[k];
-      words_[k + 4][i] = state.h.w[k];
-    }
+    words_[0][i] = state.o.w[0];
+    words_[1][i] = state.o.w[1];
+    words_[2][i] = state.o.w[2];
+    words_[3][i] = state.o.w[3];
+    words_[4][i] = state.h.w[0];
+    words_[5][i] = state.h.w[1];
+    words_[6][i] = state.h.w[2];
+    words_[7][i] = state.h.w[3];
   }
 
   TANDEM_NOINLINE void start() {
     const Key key = engine_.key;
     const Wide<uint32_t> first = halves(chunk_of(engine_, next_row_, 0));
-    for (unsigned i = 0; i < ROW_BLOCKS; ++i) put(i, Tandem8x32::start(key, Wide<uint32_t>{first.low + i, first.high}));
+    for (unsigned i = 0; i < ROW_BLOCKS; ++i)
+      put(i, Tandem8x32::start(key, Wide<uint32_t>{first.low + i, first.high}));
   }
 
   TANDEM_INLINE void step() {
@@ -68,6 +77,7 @@ class CachedRow {
   Tandem8x32 engine_;
   uint64_t next_row_;  // 0 while empty
 };
+#endif
 
 // A generator's way to its blocks: through the thread's rows on the host, directly in a kernel.
 class RowCache {
@@ -76,46 +86,47 @@ class RowCache {
 #ifdef TANDEM_ON_DEVICE
     return block_at(engine, position);
 #else
-    const CachedRow& cached = rows().slots[slot_];
-    if (TANDEM_RARELY(!cached.holds(engine, position / ROW_BITS))) return fetch_new_row(engine, position, in_order);
-    return cached.block((position / BLOCK_BITS) % ROW_BLOCKS);
+    const uint64_t row = position / ROW_BITS;
+    const bool earned = slot_ == NONE && (streak_ = in_order ? streak_ + 1 : 0) >= STREAK;
+    if (earned || (slot_ != NONE && TANDEM_RARELY(!rows().slots[slot_].holds(engine, row)))) {
+      slot_ = slot_with(engine, row, slot_);
+      streak_ = 0;
+    }
+    if (slot_ == NONE) return block_at(engine, position);
+    return rows().slots[slot_].block((position / BLOCK_BITS) % ROW_BLOCKS);
 #endif
   }
 
  private:
-  // Loading a row costs a few blocks. A generator earns one by this many blocks in order, so that a short-lived child, or
-  // one of more generators than there are slots, pays little for a row that it will not use.
+  // Loading a row costs a few blocks. A generator earns one by this many blocks in order, so that a
+  // short-lived child, or one of more generators than there are slots, pays little for a row that it will not
+  // use.
   static constexpr uint16_t STREAK = 24;
   static constexpr unsigned SLOTS = 8;
+  static constexpr uint16_t NONE = SLOTS;
 
+#ifndef TANDEM_ON_DEVICE
   struct Rows {
     CachedRow slots[SLOTS];
     unsigned loads;
   };
-
-#ifndef TANDEM_ON_DEVICE
   static TANDEM_INLINE Rows& rows() {
     static thread_local Rows rows;
     return rows;
   }
 
-  TANDEM_NOINLINE Block fetch_new_row(const Tandem8x32& engine, uint64_t position, bool in_order) {
+  // A slot that now holds the row, or NONE if the generator has lost its own. All is by value, so that a
+  // generator can stay in registers.
+  static TANDEM_NOINLINE uint16_t slot_with(Tandem8x32 engine, uint64_t row, uint16_t own) {
     Rows& all = rows();
-    const uint64_t row = position / ROW_BITS;
-    if (all.slots[slot_].precedes(engine, row)) {
-      all.slots[slot_].advance();
-    } else {
-      streak_ = in_order ? streak_ + 1 : 0;
-      if (streak_ < STREAK) return block_at(engine, position);
-      streak_ = 0;
-      slot_ = static_cast<uint16_t>(all.loads++ % SLOTS);
-      all.slots[slot_].load(engine, row);
-    }
-    return all.slots[slot_].block((position / BLOCK_BITS) % ROW_BLOCKS);
+    if (own != NONE) return all.slots[own].reach(engine, row) ? own : NONE;
+    const auto slot = static_cast<uint16_t>(all.loads++ % SLOTS);
+    all.slots[slot].load(engine, row);
+    return slot;
   }
 #endif
 
-  [[maybe_unused]] uint16_t slot_ = 0;
+  [[maybe_unused]] uint16_t slot_ = NONE;
   [[maybe_unused]] uint16_t streak_ = 0;
 };
 

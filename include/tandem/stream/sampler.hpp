@@ -1,13 +1,13 @@
 // What a distribution is. Yours needs only a base and a map:
 //
 //   struct Triangular : tandem::Sampler<Triangular, float, 64> {
-//     TANDEM_FN float map(uint64_t bits) const { return 0x1p-25F * float((bits >> 40) + (uint32_t(bits) >> 8)); }
+//     TANDEM_FN float map(uint64_t bits) const { return 0x1p-25F * float((bits >> 40) + (uint32_t(bits) >>
+//     8)); }
 //   };
 //
-// It then works in every fill, slice and scalar draw, with either engine. docs/architecture.md has the options.
+// It then works in every fill, slice and scalar draw, with either engine. docs/architecture.md has the
+// options.
 #pragma once
-
-#include <utility>
 
 #include "tandem/base/half.hpp"
 #include "tandem/stream/stream.hpp"
@@ -42,7 +42,8 @@ struct InPlace {
 }  // namespace detail
 
 // Each element takes `Width` bits of the stream, at a multiple of `Width`: 1, 8, 16, 32, 64, 128 or 256. With
-// `Values = 2` elements come in pairs, which share their bits. `Self::map` gets the bits as one, two or four `Word`s.
+// `Values = 2` elements come in pairs, which share their bits. `Self::map` gets the bits as one, two or four
+// `Word`s.
 template <class Self, class T, unsigned Width, unsigned Values = 1>
 struct Sampler : detail::DistributionTag {
   static_assert(Width == 1 || (Width >= 8 && Width <= 256 && (Width & (Width - 1)) == 0));
@@ -53,12 +54,12 @@ struct Sampler : detail::DistributionTag {
   static constexpr unsigned width = Width;
   static constexpr unsigned values = Values;
 
-  // If true, `map` returns an `Attempt`. After a miss the value is `retry(fallback, words)`, where `fallback` has the
-  // stream of `sub(Self::purpose).split(position / Width)`. `Rejection` supplies the usual kind.
+  // If true, `map` returns an `Attempt`. After a miss the value is `retry(fallback, words)`, where `fallback`
+  // has the stream of `sub(Self::purpose).split(position / Width)`. `Rejection` supplies the usual kind.
   static constexpr bool can_miss = false;
 
-  // Whether, after these words missed, `retry` starts by mapping the fallback's first bits. The CPU then retries in
-  // vectors.
+  // Whether, after these words missed, `retry` starts by mapping the fallback's first bits. The CPU then
+  // retries in vectors.
   template <class W>
   TANDEM_FN bool starts_afresh(const W* /*words*/) const {
     return false;

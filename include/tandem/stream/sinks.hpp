@@ -1,10 +1,9 @@
 // Where a fill's values go.
 //
-// A sink has the traits of `Store`, `for_run`, `from`, `dense` and `put`. With `takes_packets` it also has `address`,
-// whose alignment decides where packets start, and `put_packet`, which is called only if it is `dense`.
+// A sink has the traits of `Store`, `for_run`, `from`, `step`, `dense`, `packed` and `put`. With
+// `takes_packets` it also has `address`, whose alignment decides where packets start, and `put_packet`. That
+// and `packed` are called only if it is `dense`.
 #pragma once
-
-#include <utility>
 
 #include "tandem/base/packet.hpp"
 #include "tandem/stream/region.hpp"
@@ -23,7 +22,9 @@ struct Store {
 
   TANDEM_FN Store for_run(const Run& run) const { return {out + run.offset, stride}; }
   TANDEM_FN Store from(int64_t i) const { return {out + (i * stride), stride}; }
+  TANDEM_FN int64_t step() const { return stride; }
   TANDEM_FN bool dense() const { return stride == 1; }
+  TANDEM_FN Store packed() const { return {out, 1}; }
   TANDEM_FN uintptr_t address() const { return reinterpret_cast<uintptr_t>(out); }
 
   TANDEM_FN void put(int64_t i, T value) const {
@@ -50,9 +51,11 @@ struct Call {
   Function function;
   uint64_t first;
 
-  TANDEM_FN Call for_run(const Run& run) const { return {function, run.index}; }
+  TANDEM_FN Call for_run(const Run& run) const { return {function, first + run.index}; }
   TANDEM_FN Call from(int64_t i) const { return {function, first + static_cast<uint64_t>(i)}; }
+  static TANDEM_FN int64_t step() { return 1; }
   static TANDEM_FN bool dense() { return true; }
+  TANDEM_FN Call packed() const { return *this; }
 
   TANDEM_ANY_CALLER
   template <class Value>
@@ -65,7 +68,8 @@ struct Call {
 template <class T, class V, class Function>
 struct Combine {
   using Element = T;
-  static constexpr bool takes_packets = sizeof(T) <= 8 && alignof(T) == sizeof(T) && std::is_trivially_copyable_v<T>;
+  static constexpr bool takes_packets =
+      sizeof(T) <= 8 && alignof(T) == sizeof(T) && std::is_trivially_copyable_v<T>;
   static constexpr bool rewritable = false;
 
   const T* in;
@@ -74,6 +78,8 @@ struct Combine {
 
   TANDEM_FN Combine for_run(const Run& run) const { return from(run.offset); }
   TANDEM_FN Combine from(int64_t i) const { return {in + i, out + i, function}; }
+  static TANDEM_FN int64_t step() { return 1; }
+  TANDEM_FN Combine packed() const { return *this; }
   TANDEM_FN bool dense() const { return (reinterpret_cast<uintptr_t>(in) - address()) % 16 == 0; }
   TANDEM_FN uintptr_t address() const { return reinterpret_cast<uintptr_t>(out); }
 

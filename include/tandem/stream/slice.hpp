@@ -19,8 +19,10 @@ class Slice {
   using Sizes = std::vector<uint64_t>;
   using Steps = std::vector<int64_t>;
 
-  // Along axis `i`: `count[i]` indices from `start[i]`, `step[i]` apart. Steps may be negative; without any, all are 1.
-  Slice(const Sizes& shape, const Sizes& start, const Sizes& count, const Steps& step = {}) : rank_(shape.size()) {
+  // Along axis `i`: `count[i]` indices from `start[i]`, `step[i]` apart. Steps may be negative; without any,
+  // all are 1.
+  Slice(const Sizes& shape, const Sizes& start, const Sizes& count, const Steps& step = {})
+      : rank_(shape.size()) {
     using detail::require;
     require(rank_ <= detail::Region::MOST_AXES, "tandem::Slice: shape has more than 8 dimensions");
     require(start.size() == rank_ && count.size() == rank_ && (step.empty() || step.size() == rank_),
@@ -30,7 +32,8 @@ class Slice {
   }
 
   // Without this, lists of one entry would mean a range as well as a block.
-  Slice(std::initializer_list<uint64_t> shape, std::initializer_list<uint64_t> start, std::initializer_list<uint64_t> count)
+  Slice(std::initializer_list<uint64_t> shape, std::initializer_list<uint64_t> start,
+        std::initializer_list<uint64_t> count)
       : Slice(shape, start, count, {}) {}
 
   // `count` of `n` elements, from `first` on.
@@ -39,9 +42,11 @@ class Slice {
     lay_out();
   }
 
-  // The output's strides, in elements, in place of C order without gaps. They may be negative, but not overlap.
+  // The output's strides, in elements, in place of C order without gaps. They may be negative, but not
+  // overlap.
   Slice into(const Steps& strides) const {
-    detail::require(strides.size() == rank_, "tandem::Slice: strides needs one entry for each dimension of shape");
+    detail::require(strides.size() == rank_,
+                    "tandem::Slice: strides needs one entry for each dimension of shape");
     Slice strided = *this;
     for (size_t i = 0; i < rank_; ++i) strided.axes_[i].step.offset = strides[i];
     if (size_ != 0) strided.refuse_overlap();
@@ -58,7 +63,9 @@ class Slice {
  private:
   using Axis = detail::Region::Axis;
 
-  static uint64_t distance(int64_t step) { return step < 0 ? 0 - static_cast<uint64_t>(step) : static_cast<uint64_t>(step); }
+  static uint64_t distance(int64_t step) {
+    return step < 0 ? 0 - static_cast<uint64_t>(step) : static_cast<uint64_t>(step);
+  }
 
   // From the last axis to the first.
   void add_axis(size_t i, uint64_t extent, uint64_t start, uint64_t count, int64_t step) {
@@ -67,7 +74,8 @@ class Slice {
     const uint64_t room = step > 0 ? extent - 1 - start : start;
     require(count == 0 ? start <= extent : start < extent && count - 1 <= room / distance(step),
             "tandem::Slice: start, count and step reach outside shape");
-    require<std::length_error>(extent == 0 || whole_size_ <= ~uint64_t{0} / extent, "tandem::Slice: shape has 2^64 elements or more");
+    require<std::length_error>(extent == 0 || whole_size_ <= ~uint64_t{0} / extent,
+                               "tandem::Slice: shape has 2^64 elements or more");
     axes_[i] = {count, {static_cast<uint64_t>(step) * whole_size_, static_cast<int64_t>(size_)}};
     backwards_[i] = step < 0;
     first_ += start * whole_size_;
@@ -77,18 +85,21 @@ class Slice {
 
   void refuse_overlap() const {
     std::vector<Axis> sorted(axes_, axes_ + rank_);
-    std::sort(sorted.begin(), sorted.end(), [](const Axis& a, const Axis& b) { return distance(a.step.offset) < distance(b.step.offset); });
+    std::sort(sorted.begin(), sorted.end(),
+              [](const Axis& a, const Axis& b) { return distance(a.step.offset) < distance(b.step.offset); });
     uint64_t reach = 0;
     for (const Axis& axis : sorted) {
       if (axis.count == 1) continue;
       const uint64_t stride = distance(axis.step.offset);
       detail::require(stride > reach, "tandem::Slice: the output's strides overlap");
-      detail::require(stride <= (uint64_t{INT64_MAX} - reach) / (axis.count - 1), "tandem::Slice: the output's strides are too large");
+      detail::require(stride <= (uint64_t{INT64_MAX} - reach) / (axis.count - 1),
+                      "tandem::Slice: the output's strides are too large");
       reach += stride * (axis.count - 1);
     }
   }
 
-  // Turns each axis forwards, and joins those that continue one another. The fastest is the run, if it has no gaps.
+  // Turns each axis forwards, and joins those that continue one another. The fastest is the run, if it has no
+  // gaps.
   void lay_out() {
     region_ = {{first_, 0}, size_ == 0 ? 0U : 1U, 1, 0, {}};
     run_stride_ = 1;

@@ -9,7 +9,8 @@ namespace tandem::detail {
 template <unsigned Width>
 using WordFor = std::conditional_t<(Width <= 32), uint32_t, uint64_t>;
 
-// The `Width` bits of `block` at `position`, a multiple of the width. Indexing would put a kernel's block in memory.
+// The `Width` bits of `block` at `position`, a multiple of the width. Indexing would put a kernel's block in
+// memory.
 template <unsigned Width>
 TANDEM_FN WordFor<Width> bits_at(const Block& block, uint32_t position) {
   const bool upper = (position & 64) != 0;
@@ -51,7 +52,8 @@ class Stream {
   TANDEM_FN Stream(const Engine& engine, uint64_t position) : engine_(engine), position_(position) {}
 
   // At position 0, where the caller has the block already.
-  TANDEM_FN Stream(const Engine& engine, const Block& first) : engine_(engine), block_end_(BLOCK_BITS), block_(first) {}
+  TANDEM_FN Stream(const Engine& engine, const Block& first)
+      : engine_(engine), block_end_(BLOCK_BITS), block_(first) {}
 
   TANDEM_FN const Engine& engine() const { return engine_; }
   TANDEM_FN uint64_t position() const { return position_; }
@@ -64,7 +66,7 @@ class Stream {
     return bits_at<Width>(block_holding(at), static_cast<uint32_t>(at));
   }
 
- // One draw of 128 bits.
+  // One draw of 128 bits.
   TANDEM_FN Block next_block() {
     const uint64_t at = align<BLOCK_BITS>(position_);
     position_ = at + BLOCK_BITS;

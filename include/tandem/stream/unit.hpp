@@ -1,8 +1,6 @@
 // A unit is an element, or a pair of them. This applies a sampler to the bits of one.
 #pragma once
 
-#include <utility>
-
 #include "tandem/stream/sampler.hpp"
 
 namespace tandem::detail {
@@ -41,7 +39,8 @@ TANDEM_FN UnitWords<S> draw_words(Source& source) {
 }
 
 template <class S, class Table, class W, size_t... I>
-TANDEM_FN auto map_words(const S& sampler, [[maybe_unused]] const Table& table, const W* words, std::index_sequence<I...> /*all*/) {
+TANDEM_FN auto map_words(const S& sampler, [[maybe_unused]] const Table& table, const W* words,
+                         std::index_sequence<I...> /*all*/) {
   if constexpr (S::table_bytes != 0) {
     return sampler.map(table, words[I]...);
   } else {
@@ -73,7 +72,8 @@ struct Unit {
   bool missed;
 };
 
-// `index` is that of the unit's first element in its fill. Only a sampler with parameters per element reads it.
+// `index` is that of the unit's first element in its fill. Only a sampler with parameters per element reads
+// it.
 template <class S, class Table>
 TANDEM_FN Unit<S> first_attempt(const S& sampler, const Table& table, const typename S::Word* words,
                                 [[maybe_unused]] uint64_t index) {
@@ -94,8 +94,8 @@ TANDEM_FN Unit<S> first_attempt(const S& sampler, const Table& table, const type
 }
 
 template <class S, class Fallback>
-TANDEM_FN typename S::value_type retry_unit(const S& sampler, Fallback& fallback, const typename S::Word* words,
-                                            [[maybe_unused]] uint64_t index) {
+TANDEM_FN typename S::value_type retry_unit(const S& sampler, Fallback& fallback,
+                                            const typename S::Word* words, [[maybe_unused]] uint64_t index) {
   if constexpr (S::per_element) {
     return sampler.at(index).retry(fallback, words);
   } else {
@@ -117,7 +117,8 @@ TANDEM_FN Engine fallback_parent(const Engine& engine) {
 template <class S, class Engine>
 TANDEM_FN typename S::value_type retry_at(const S& sampler, const Engine& parent, uint64_t position,
                                           const typename S::Word* words, uint64_t index) {
-  Stream<Engine> fallback(parent.with_key(Engine::split_key(parent.key, halves(position / S::width))), uint64_t{0});
+  Stream<Engine> fallback(parent.with_key(Engine::split_key(parent.key, halves(position / S::width))),
+                          uint64_t{0});
   return retry_unit(sampler, fallback, words, index);
 }
 

@@ -1,4 +1,5 @@
-// The fills of fill/fill.hpp, into a whole `sycl::buffer` of any rank, in linear order. The runtime orders them.
+// The fills of fill/fill.hpp, into a whole `sycl::buffer` of any rank, in linear order. The runtime orders
+// them.
 #pragma once
 
 #include "tandem/fill/fill.hpp"
@@ -9,14 +10,15 @@ namespace detail {
 
 // Fills the buffer as if it held `n` values of the distribution's type.
 template <class T, int Rank, class Allocator, class G, class D>
-sycl::event fill_buffer(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator>& buffer, uint64_t n, G& rng,
-                        const D& distribution) {
+sycl::event fill_buffer(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator>& buffer, uint64_t n,
+                        G& rng, const D& distribution) {
   return with_sampler(distribution, [&](const auto& sampler) {
     using Accessor = sycl::accessor<T, Rank, sycl::access_mode::write>;
     using Sink = BufferSink<typename std::decay_t<decltype(sampler)>::value_type, Accessor>;
     return consume(queue, rng, sampler, n, [&](const auto& plan) {
       if (n == 0) return Backend<sycl::queue>::nothing(queue, {});
-      return Backend<sycl::queue>::run(queue, plan, Region::whole(n), Sink{Accessor(buffer, sycl::no_init)}, {});
+      return Backend<sycl::queue>::run(queue, plan, Region::whole(n), Sink{Accessor(buffer, sycl::no_init)},
+                                       {});
     });
   });
 }
@@ -24,8 +26,8 @@ sycl::event fill_buffer(const sycl::queue& queue, sycl::buffer<T, Rank, Allocato
 }  // namespace detail
 
 template <class T, int Rank, class Allocator, class G, class D>
-detail::IfDistribution<D, sycl::event> fill(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer, G& rng,
-                                            const D& distribution) {
+detail::IfDistribution<D, sycl::event> fill(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer,
+                                            G& rng, const D& distribution) {
   static_assert(detail::can_hold<T, typename D::value_type>, "the buffer's type is not the distribution's");
   return detail::fill_buffer(queue, buffer, buffer.size(), rng, distribution);
 }
@@ -46,7 +48,8 @@ sycl::event fill_f16_bits(const sycl::queue& queue, sycl::buffer<uint16_t, Rank,
 }
 
 template <class T, int Rank, class Allocator, class G>
-sycl::event fill_below(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer, G& rng, uint64_t range) {
+sycl::event fill_below(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer, G& rng,
+                       uint64_t range) {
   return fill(queue, buffer, rng, Below<T>(range));
 }
 

@@ -29,7 +29,8 @@ struct SyclTeam {
 
   uint32_t ballot(bool flag) const {
     const sycl::sub_group warp = item.get_sub_group();
-    return sycl::reduce_over_group(warp, (flag ? 1U : 0U) << warp.get_local_linear_id(), sycl::bit_or<uint32_t>());
+    return sycl::reduce_over_group(warp, (flag ? 1U : 0U) << warp.get_local_linear_id(),
+                                   sycl::bit_or<uint32_t>());
   }
 
   template <class Word>
@@ -54,8 +55,8 @@ struct SyclTeamKernel {
 struct PackKernels : cpu::InlineKernels<cpu::Packs> {
   // A user's own sampler goes one lane at a time.
   template <class S>
-  static size_t map_units(const S& sampler, const unsigned char* bits, size_t offset, size_t units, unsigned char* out,
-                          uint16_t* misses) {
+  static size_t map_units(const S& sampler, const unsigned char* bits, size_t offset, size_t units,
+                          unsigned char* out, uint16_t* misses) {
     using Simd = std::conditional_t<takes_vectors<S>, cpu::Packs, cpu::OneLane>;
     return cpu::map_units<Simd>(sampler, bits, offset, units, out, misses);
   }
@@ -97,7 +98,9 @@ struct BufferSink {
   Accessor accessor;
 
   Store<T> for_run(const Run& run) const {
-    return {reinterpret_cast<T*>(accessor.template get_multi_ptr<sycl::access::decorated::no>().get()) + run.offset, 1};
+    return {reinterpret_cast<T*>(accessor.template get_multi_ptr<sycl::access::decorated::no>().get()) +
+                run.offset,
+            1};
   }
 };
 
@@ -109,7 +112,8 @@ void require_buffers(sycl::handler& handler, const BufferSink<T, Accessor>& sink
   handler.require(sink.accessor);
 }
 
-// With `in_teams`, fills take the GPU's shape on a CPU device too, so that a machine without a GPU can test it.
+// With `in_teams`, fills take the GPU's shape on a CPU device too, so that a machine without a GPU can test
+// it.
 struct ShapedQueue {
   sycl::queue queue;
   bool in_teams = false;
@@ -126,7 +130,8 @@ inline std::shared_ptr<void> sycl_allocate(sycl::queue queue, size_t bytes) {
 }
 
 template <class Where>
-struct Backend<Where, std::enable_if_t<std::is_base_of_v<sycl::queue, Where> || std::is_same_v<Where, ShapedQueue>>> {
+struct Backend<
+    Where, std::enable_if_t<std::is_base_of_v<sycl::queue, Where> || std::is_same_v<Where, ShapedQueue>>> {
   using Wait = std::vector<sycl::event>;
   using Done = sycl::event;
 
@@ -145,7 +150,8 @@ struct Backend<Where, std::enable_if_t<std::is_base_of_v<sycl::queue, Where> || 
   }
 
   template <class PlanType, class Sink>
-  static sycl::event run(const Where& where, const PlanType& plan, const Region& region, const Sink& sink, const Wait& wait) {
+  static sycl::event run(const Where& where, const PlanType& plan, const Region& region, const Sink& sink,
+                         const Wait& wait) {
     using Kernel = gpu::FillKernel<PlanType, Sink>;
     const bool in_teams = takes_teams(shaped(where), sizeof(typename Kernel::Memory));
     return submit(where, wait, [&](sycl::handler& handler) {
@@ -156,7 +162,8 @@ struct Backend<Where, std::enable_if_t<std::is_base_of_v<sycl::queue, Where> || 
                              SyclTeamKernel<Kernel>{kernel, {1, handler}});
       } else {
         const cpu::Tasks tasks(plan, region, LONE_TASK_ROWS);
-        handler.parallel_for(sycl::nd_range<1>(tasks.count(), 1), SyclLoneKernel<PlanType, Sink>{plan, region, sink, tasks});
+        handler.parallel_for(sycl::nd_range<1>(tasks.count(), 1),
+                             SyclLoneKernel<PlanType, Sink>{plan, region, sink, tasks});
       }
     });
   }
@@ -164,9 +171,11 @@ struct Backend<Where, std::enable_if_t<std::is_base_of_v<sycl::queue, Where> || 
   template <class Function>
   static sycl::event each(const Where& where, uint64_t count, const Function& function, const Wait& wait) {
     constexpr uint64_t threads = 128;
-    const uint64_t groups = least<uint64_t>(divide_up(count, threads), 1U << 23);  // DPC++ wants ids to fit an int
+    const uint64_t groups =
+        least<uint64_t>(divide_up(count, threads), 1U << 23);  // DPC++ wants ids to fit an int
     return submit(where, wait, [&](sycl::handler& handler) {
-      handler.parallel_for(sycl::nd_range<1>(groups * threads, threads), SyclEachKernel<Function>{function, count});
+      handler.parallel_for(sycl::nd_range<1>(groups * threads, threads),
+                           SyclEachKernel<Function>{function, count});
     });
   }
 

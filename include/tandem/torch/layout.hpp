@@ -1,7 +1,6 @@
 // Which of Philox's words each element of a PyTorch tensor takes. A thread of PyTorch's is a subsequence.
 #pragma once
 
-
 #include "tandem/engine/philox4x32.hpp"
 #include "tandem/stream/sinks.hpp"
 #include "tandem/stream/stream.hpp"
@@ -21,7 +20,8 @@ struct Launch {
         n(count),
         threads(static_cast<uint32_t>(256 * least(divide_up<uint64_t>(count, 256), state.tmax() / 256))) {
     const uint64_t blocks = divide_up<uint64_t>(n, uint64_t{threads} * lanes);
-    require<std::length_error>(blocks <= ~state.offset() / 4, "tandem: n is too large: the offset would reach 2^64");
+    require<std::length_error>(blocks <= ~state.offset() / 4,
+                               "tandem: n is too large: the offset would reach 2^64");
     state = TorchReplay(seed, state.offset() + (4 * blocks), state.tmax());
   }
 
@@ -38,15 +38,16 @@ struct Launch {
 
 template <class T, unsigned Count>
 TANDEM_FN void put_values(T* out, uint64_t at, uint64_t n, const T (&values)[Count]) {
-  if (at + Count <= n && reinterpret_cast<uintptr_t>(out) % sizeof(values) == 0) return store_packet(out + at, values);
+  if (at + Count <= n && reinterpret_cast<uintptr_t>(out) % sizeof(values) == 0)
+    return store_packet(out + at, values);
   TANDEM_UNROLL
   for (unsigned i = 0; i < Count; ++i) {
     if (at + i < n) Store<T>{out, 1}.put(static_cast<int64_t>(at + i), values[i]);
   }
 }
 
-// The usual layout: the words of a block go to elements that are `threads` apart. An item does the work of a few
-// neighbouring threads, so as to store vectors.
+// The usual layout: the words of a block go to elements that are `threads` apart. An item does the work of a
+// few neighbouring threads, so as to store vectors.
 template <class T, class Map>
 struct Spread {
   static constexpr unsigned WORD_BITS = 8 * sizeof(typename Map::Word);
@@ -57,7 +58,9 @@ struct Spread {
   T* out;
   Map map;
 
-  uint64_t items() const { return divide_up<uint64_t>(launch.n, uint64_t{launch.threads} * LANES) * (launch.threads / NEIGHBOURS); }
+  uint64_t items() const {
+    return divide_up<uint64_t>(launch.n, uint64_t{launch.threads} * LANES) * (launch.threads / NEIGHBOURS);
+  }
 
   TANDEM_FN void operator()(uint64_t item) const {
     const Pair<uint64_t> at = Launch::part(item, launch.threads / NEIGHBOURS);
@@ -69,13 +72,15 @@ struct Spread {
     for (unsigned lane = 0; lane < LANES; ++lane) {
       T values[NEIGHBOURS];
       TANDEM_UNROLL
-      for (unsigned i = 0; i < NEIGHBOURS; ++i) values[i] = map(bits_at<WORD_BITS>(blocks[i], lane * WORD_BITS));
+      for (unsigned i = 0; i < NEIGHBOURS; ++i)
+        values[i] = map(bits_at<WORD_BITS>(blocks[i], lane * WORD_BITS));
       put_values(out, (((at.z0 * LANES) + lane) * launch.threads) + thread, launch.n, values);
     }
   }
 };
 
-// Dropout's layout: at each turn a thread takes `Vector` neighbouring elements, from as many fresh blocks as they need.
+// Dropout's layout: at each turn a thread takes `Vector` neighbouring elements, from as many fresh blocks as
+// they need.
 template <unsigned Vector, class Map>
 struct Packed {
   static constexpr unsigned BLOCKS = divide_up(Vector, 4U);

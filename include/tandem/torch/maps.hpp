@@ -9,7 +9,9 @@
 namespace tandem::detail::torch {
 
 // cuRAND's uniforms, on (0, 1].
-TANDEM_FN Rounded<float> uniform(uint32_t word) { return fma(Rounded<float>(static_cast<float>(word)), 0x1p-32F, 0x1p-33F); }
+TANDEM_FN Rounded<float> uniform(uint32_t word) {
+  return fma(Rounded<float>(static_cast<float>(word)), 0x1p-32F, 0x1p-33F);
+}
 
 TANDEM_FN Rounded<double> uniform(uint64_t words) {
   return fma(to_real<double>((words & 0xffffffff) ^ (words >> 32 << 21)), 0x1p-53, 0x1p-54);
@@ -26,9 +28,13 @@ class UniformMap {
   using Word = WordOf<T>;
 
   UniformMap(double lo, double hi)
-      : low_(rounded::fence(held(lo))), high_(held(hi)), span_(rounded::fence(held(exact::sub(high_, low_)))) {
-    require(is_finite(lo) && is_finite(low_), "tandem::torch_uniform: lo must be finite in the tensor's type");
-    require(is_finite(hi) && is_finite(high_), "tandem::torch_uniform: hi must be finite in the tensor's type");
+      : low_(rounded::fence(held(lo))),
+        high_(held(hi)),
+        span_(rounded::fence(held(exact::sub(high_, low_)))) {
+    require(is_finite(lo) && is_finite(low_),
+            "tandem::torch_uniform: lo must be finite in the tensor's type");
+    require(is_finite(hi) && is_finite(high_),
+            "tandem::torch_uniform: hi must be finite in the tensor's type");
     require(rank(lo) <= rank(hi), "tandem::torch_uniform: lo must not exceed hi");
     require(is_finite(span_), "tandem::torch_uniform: hi - lo must be finite in the tensor's type");
     low_value_ = T(low_);
@@ -65,12 +71,14 @@ class IntegerMap {
  public:
   using Word = WordType;
 
-  IntegerMap(int64_t lo, uint64_t range) : low_(lo), range_(static_cast<Word>(range)), inverse_(~Word{0} / range_) {}
+  IntegerMap(int64_t lo, uint64_t range)
+      : low_(lo), range_(static_cast<Word>(range)), inverse_(~Word{0} / range_) {}
 
   TANDEM_FN T operator()(Word word) const {
     if constexpr (sizeof(Word) == 8) word = (word << 32) | (word >> 32);
     const Word rest = word - (mul_wide(word, inverse_).high * range_);  // the quotient is at most 1 short
-    return whole<T>(static_cast<int64_t>(static_cast<uint64_t>(low_) + (rest < range_ ? rest : rest - range_)));
+    return whole<T>(
+        static_cast<int64_t>(static_cast<uint64_t>(low_) + (rest < range_ ? rest : rest - range_)));
   }
 
  private:
@@ -82,10 +90,13 @@ class IntegerMap {
 template <class T>
 bool holds_range(int64_t lo, int64_t last) {
   if constexpr (std::is_integral_v<T>) {
-    const auto most = static_cast<int64_t>(std::is_same_v<T, bool> ? 1 : least<uint64_t>(largest_of<T>, INT64_MAX));
+    const auto most =
+        static_cast<int64_t>(std::is_same_v<T, bool> ? 1 : least<uint64_t>(largest_of<T>, INT64_MAX));
     return last <= most && lo >= (std::is_signed_v<T> ? -most - 1 : 0);
   } else {
-    constexpr int digits = std::is_same_v<T, half> ? 11 : std::is_same_v<T, bfloat16> ? 8 : Format<RealOf<T>>::fraction + 1;
+    constexpr int digits = std::is_same_v<T, half>       ? 11
+                           : std::is_same_v<T, bfloat16> ? 8
+                                                         : Format<RealOf<T>>::fraction + 1;
     return last <= int64_t{1} << digits && lo >= -(int64_t{1} << digits);
   }
 }
@@ -95,7 +106,8 @@ class BernoulliMap {
  public:
   using Word = WordType;
 
-  explicit BernoulliMap(double p) : p_(bit_cast<Word>(static_cast<RealFor<Word>>(p)) & ~Format<RealFor<Word>>::sign) {}
+  explicit BernoulliMap(double p)
+      : p_(bit_cast<Word>(static_cast<RealFor<Word>>(p)) & ~Format<RealFor<Word>>::sign) {}
 
   // `limit` is the bits of the least uniform that gives 0.
   BernoulliMap(Unchecked /*tag*/, Word limit) : p_(limit) {}

@@ -1,18 +1,20 @@
 // The state of PyTorch's CUDA generator, and the card that it ran on.
 #pragma once
 
-#include "tandem/base/errors.hpp"
 #include "tandem/base/bits.hpp"
+#include "tandem/base/errors.hpp"
 
 namespace tandem {
 
 // How many threads PyTorch starts at most on a card: 270336 for the 132 SMs of 2048 threads of an H100 SXM.
 inline uint64_t torch_tmax(uint32_t sms, uint32_t max_threads_per_sm) {
-  detail::require(sms != 0 && max_threads_per_sm >= 256, "tandem::torch_tmax: a card has 1 SM or more, of 256 threads or more");
+  detail::require(sms != 0 && max_threads_per_sm >= 256,
+                  "tandem::torch_tmax: a card has 1 SM or more, of 256 threads or more");
   return uint64_t{256} * sms * (max_threads_per_sm / 256);
 }
 
-// `seed` and `offset` are `initial_seed()` and `get_offset()` of the `torch.Generator`. The offset counts words.
+// `seed` and `offset` are `initial_seed()` and `get_offset()` of the `torch.Generator`. The offset counts
+// words.
 class TorchReplay {
  public:
   TorchReplay(uint64_t seed, uint64_t offset, uint64_t tmax) : seed_(seed), offset_(offset), tmax_(tmax) {

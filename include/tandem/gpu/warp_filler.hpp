@@ -1,0 +1,236 @@
+// One warp's work on its four strips. gpu/tiling.hpp explains the shape, and gpu/fill_kernel.hpp what a
+// `Team` is.
+#pragma once
+
+#include "tandem/gpu/strip.hpp"
+
+namespace tandem::detail::gpu {
+
+TANDEM_FN uint32_t count_ones(uint32_t x) {
+#ifdef __CUDA_ARCH__
+  return static_cast<uint32_t>(__popc(x));
+#else
+  return static_cast<uint32_t>(__builtin_popcount(x));
+#endif
+}
+
+// A retry costs the whole warp about 20 steps, so misses wait here until every thread can take one.
+template <class S, bool = S::can_miss>
+struct MissQueue {
+  uint32_t place[2 * WARP];  // the element times 4, plus its strip
+  UnitWords<S> words[2 * WARP];
+};
+
+template <class S>
+struct MissQueue<S, false> {};
+
+template <class S>
+struct WarpMemory {
+  Window windows[STRIPS];
+  Strip strips[STRIPS];
+  MissQueue<S> misses;
+};
+
+template <class Team, class PlanType, class Sink>
+class WarpFiller {
+  using S = typename PlanType::Sampler;
+  using T = typename S::value_type;
+  using Sizes = Shape<S, Sink>;
+  static constexpr unsigned PACKET = Sizes::packet;
+  // A window of the widest elements has work for half a warp, so two are mapped at once.
+  static constexpr unsigned SIDE_BY_SIDE = divide_up(WARP, Sizes::window);
+  static constexpr unsigned LANES = WARP / SIDE_BY_SIDE;
+  static_assert(!S::can_miss || S::width >= 16, "a thread's misses of one round must fit a word");
+
+  // In a plain round every window is whole, and goes out in packets.
+  enum Round : uint8_t { PLAIN, PLAIN_SKEWED, ANY };
+
+ public:
+  TANDEM_FN WarpFiller(const Team& team, const PlanType& plan, const Sink& sink, WarpMemory<S>& memory)
+      : team_(team), plan_(plan), sink_(sink), memory_(memory), lane_(team.thread() % WARP) {}
+
+  // `own` is the strip of this thread's eight.
+  template <class Table>
+  TANDEM_FN void run(const Table& table, StripStart own) {
+    const bool shifted = team_.ballot(own.shift != 0) != 0;
+    const uint32_t late_words = (0 - (own.shift / 32)) % 4;
+    own.strip.window = 4 * ((shifted ? own.shift / 32 : ROW_WORDS) + late_words);
+    own.strip.bit = static_cast<uint16_t>(own.shift % 32);
+    if (lane_ % ROW_BLOCKS == 0) memory_.strips[lane_ / ROW_BLOCKS] = own.strip;
+    team_.sync();
+
+    uint32_t plain_begin = 0;
+    uint32_t plain_end = ~0U;
+    uint32_t stop = 0;
+    uint32_t skewed = 0;
+    TANDEM_UNROLL
+    for (const Strip& strip : memory_.strips) {
+      plain_begin = greatest(plain_begin, strip.begin);
+      plain_end = least(plain_end, strip.end);
+      stop = greatest(stop, strip.end);
+      if (S::values == 2) skewed += strip.skewed;
+    }
+    if (skewed % STRIPS != 0 || !sink_.dense()) plain_end = 0;
+
+    Column<typename PlanType::Engine> column(own.row, lane_ % ROW_BLOCKS, memory_.windows[lane_ / ROW_BLOCKS],
+                                             late_words);
+    for (uint32_t first = 0; first < stop; first += Sizes::window) {
+      if (shifted && first != 0) column.carry();
+      column.write(plan_.engine, shifted && first == 0 ? 0 : 1);
+      team_.sync();
+      const bool plain = first >= plain_begin && first + Sizes::window <= plain_end;
+      [[maybe_unused]] const uint32_t missed = !plain        ? map_round<ANY>(table, first)
+                                               : skewed != 0 ? map_round<PLAIN_SKEWED>(table, first)
+                                                             : map_round<PLAIN>(table, first);
+      if constexpr (S::can_miss) handle_misses(missed, first, first + Sizes::window >= stop);
+      team_.sync();
+    }
+  }
+
+ private:
+  TANDEM_FN unsigned strip_at(unsigned turn) const { return (turn * SIDE_BY_SIDE) + (lane_ / LANES); }
+  TANDEM_FN uint32_t packet_at(unsigned pass) const { return ((pass * WARP) + (lane_ % LANES)) * PACKET; }
+
+  template <unsigned Count>
+  TANDEM_FN Bits read(unsigned strip, uint32_t in_window) const {
+    const auto* bytes =
+        reinterpret_cast<const unsigned char*>(memory_.windows[strip].words) + memory_.strips[strip].window;
+    const uint32_t offset =
+        (in_window * S::width) + (S::width < 32 && Count < 32 ? memory_.strips[strip].bit : 0);
+    return read_bits<Count, word_bits<S>>(reinterpret_cast<const uint32_t*>(bytes) + (offset / 32),
+                                          Count < 32 ? offset % 32 : memory_.strips[strip].bit);
+  }
+
+  // Maps the windows whose first element is `first`. Returns this thread's misses, numbered by turn, pass and
+  // place.
+  template <Round Kind, class Table>
+  TANDEM_FN uint32_t map_round(const Table& table, uint32_t first) const {
+    uint32_t missed = 0;
+    if constexpr (Kind == ANY) {
+      const Sink sink = sink_.from(first + packet_at(0));
+      TANDEM_ROLLED
+      for (unsigned turn = 0; turn < STRIPS / SIDE_BY_SIDE; ++turn)
+        missed |= map_window<Kind>(table, sink, turn, first);
+    } else {
+      const Sink sink = sink_.packed().from(first + packet_at(0));
+      TANDEM_UNROLL
+      for (unsigned turn = 0; turn < STRIPS / SIDE_BY_SIDE; ++turn)
+        missed |= map_window<Kind>(table, sink, turn, first);
+    }
+    return missed;
+  }
+
+  template <Round Kind, class Table>
+  TANDEM_FN uint32_t map_window(const Table& table, const Sink& round_sink, unsigned turn,
+                                uint32_t first) const {
+    const Strip strip = memory_.strips[strip_at(turn)];
+    if (Kind == ANY && (first >= strip.end || first + Sizes::window <= strip.begin)) return 0;
+    const bool whole = Kind != ANY || (first >= strip.begin && first + Sizes::window <= strip.end);
+    const Sink sink = round_sink.for_run({strip.index, strip.offset});
+    uint32_t missed = 0;
+    for (unsigned pass = 0; pass < Sizes::passes; ++pass) {
+      const uint32_t element = first + packet_at(pass);
+      const Bits bits = read<PACKET * S::width>(strip_at(turn), packet_at(pass));
+      T values[PACKET];
+      uint32_t misses = 0;
+      TANDEM_UNROLL
+      for (unsigned i = 0; i < PACKET; i += S::values) {
+        const Unit<S> unit = first_attempt(plan_.sampler, table, words_at<S>(bits, i * S::width).word,
+                                           strip.index + element + i);
+        values[i] = unit.value[0];
+        values[i + S::values - 1] = unit.value[S::values - 1];
+        if (unit.missed) misses |= 1U << i;
+      }
+      const uint32_t wanted = whole ? ALL : below(strip.end, element) & ~below(strip.begin, element);
+      const bool packed = whole && (Kind != ANY || sink.dense()) && (Sink::rewritable || misses == 0);
+      put(sink, pass * WARP * PACKET, values, packed,
+          Kind == PLAIN_SKEWED || (Kind == ANY && strip.skewed != 0),
+          Sink::rewritable ? wanted : wanted & ~misses);
+      if constexpr (S::can_miss) missed |= (misses & wanted) << (((turn * Sizes::passes) + pass) * PACKET);
+    }
+    return missed;
+  }
+
+  static constexpr uint32_t ALL = (1U << PACKET) - 1;
+
+  // A bit for each element of a packet that is before `limit`.
+  static TANDEM_FN uint32_t below(uint32_t limit, uint32_t element) {
+    return (1U << least(greatest(limit, element) - element, unsigned{PACKET})) - 1;
+  }
+
+  TANDEM_FN void put(const Sink& sink, int64_t at, const T (&values)[PACKET], [[maybe_unused]] bool packed,
+                     [[maybe_unused]] bool skewed, uint32_t wanted) const {
+    if constexpr (Sink::takes_packets) {
+      if constexpr (S::values == 2) {
+        if (packed && skewed) return put_skewed(sink, at, values);
+      }
+      if (packed) return sink.put_packet(at, values);
+    }
+    TANDEM_UNROLL
+    for (unsigned i = 0; i < PACKET; ++i) {
+      if (((wanted >> i) & 1) != 0) sink.put(at + i, values[i]);
+    }
+  }
+
+  // Each thread takes its neighbour's last value, to fill an aligned packet. The warp's two ends go one by
+  // one.
+  TANDEM_FN void put_skewed(const Sink& sink, int64_t at, const T (&values)[PACKET]) const {
+    using Word = WordFor<8 * sizeof(T)>;
+    const Sink dense = sink.packed();
+    T moved[PACKET];
+    moved[0] = bit_cast<T>(
+        static_cast<BitsOf<T>>(team_.from_previous(Word{bit_cast<BitsOf<T>>(values[PACKET - 1])})));
+    TANDEM_UNROLL
+    for (unsigned i = 1; i < PACKET; ++i) {
+      moved[i] = values[i - 1];
+      if (lane_ == 0) dense.put(at + i - 1, values[i - 1]);
+    }
+    if (lane_ != 0) dense.put_packet(at - 1, moved);
+    if (lane_ == WARP - 1) dense.put(at + PACKET - 1, values[PACKET - 1]);
+  }
+
+  TANDEM_FN void handle_misses(uint32_t missed, uint32_t first, bool last_round) {
+    MissQueue<S>& queue = memory_.misses;
+    for (;;) {
+      const uint32_t pushing = team_.ballot(missed != 0);
+      if (pushing == 0 && !(last_round && queued_ != 0)) return;
+      if (missed != 0) {
+        const uint32_t number = count_ones(~missed & (missed - 1));
+        missed &= missed - 1;
+        const unsigned strip = strip_at(number / (Sizes::passes * PACKET));
+        const uint32_t in_window = packet_at((number / PACKET) % Sizes::passes) + (number % PACKET);
+        const uint32_t slot = queued_ + count_ones(pushing & ((1U << lane_) - 1));
+        queue.place[slot] = ((first + in_window) * STRIPS) + strip;
+        queue.words[slot] = words_at<S>(read<S::width>(strip, in_window), 0);
+      }
+      queued_ += count_ones(pushing);
+      if (queued_ >= WARP || pushing == 0) retry_queued();
+    }
+  }
+
+  TANDEM_FN void retry_queued() {
+    const MissQueue<S>& queue = memory_.misses;
+    const uint32_t count = least(queued_, uint32_t{WARP});
+    queued_ -= count;
+    team_.sync();  // also puts the first attempts' stores before these
+    if (lane_ < count) {
+      const uint32_t place = queue.place[queued_ + lane_];
+      const UnitWords<S> words = queue.words[queued_ + lane_];
+      const Strip& strip = memory_.strips[place % STRIPS];
+      const uint64_t index = strip.index + (place / STRIPS);
+      const T value =
+          retry_at(plan_.sampler, plan_.parent(), plan_.start + (index * S::width), words.word, index);
+      sink_.for_run({strip.index, strip.offset}).put(place / STRIPS, value);
+    }
+    team_.sync();
+  }
+
+  const Team& team_;
+  const PlanType& plan_;
+  const Sink& sink_;
+  WarpMemory<S>& memory_;
+  unsigned lane_;
+  uint32_t queued_ = 0;
+};
+
+}  // namespace tandem::detail::gpu

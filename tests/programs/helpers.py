@@ -1,0 +1,53 @@
+"""What the Python tests share."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+HOST, SYCL = ROOT / "build/host", ROOT / "build/sycl"
+CPU_LIBRARY = HOST / "src/cpu/libtandem_cpu.a"
+SEARCH = os.pathsep.join([os.environ["PATH"], str(ROOT / "build/dpcpp/bin")])
+
+
+def run(*command, cwd=ROOT, env=None, check=True, text=True, **options):
+    result = subprocess.run(
+        [str(word) for word in command], cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=text, check=False, **options
+    )
+    assert not check or result.returncode == 0, f"{command}\n{result.stdout[-6000:]}\n{result.stderr[-6000:]}"
+    return result
+
+
+def missing(what, name):
+    """Skip, unless TANDEM_REQUIRE lists the name."""
+    assert name not in os.environ.get("TANDEM_REQUIRE", "").split(), f"there is no {what}"
+    pytest.skip(f"there is no {what}")
+
+
+def tool(name):
+    return shutil.which(name, path=SEARCH) or missing(name, "sycl" if name == "icpx" else name)
+
+
+def need_cuda_device():
+    tool("nvcc")
+    if not shutil.which("nvidia-smi") or run("nvidia-smi", "-L", check=False).returncode != 0:
+        missing("CUDA device", "cuda")
+
+
+def built(name, back_end):
+    """An example, for a back end that can run here."""
+    if back_end == "cuda":
+        need_cuda_device()
+    if back_end == "sycl":
+        tool("icpx")
+    return (SYCL if back_end == "sycl" else HOST) / "examples" / name
+
+
+def fnv1a(data):
+    value = 0xCBF29CE484222325
+    for byte in data:
+        value = (value ^ byte) * 0x100000001B3 % (1 << 64)
+    return f"{value:016x}"

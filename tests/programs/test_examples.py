@@ -1,0 +1,71 @@
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from helpers import HOST, ROOT, built, need_cuda_device, run, tool
+
+BACK_ENDS = ["cpu", "sycl", "cuda"]
+PYTHON = {"PYTHONPATH": str(HOST / "python")}
+STEPS = 400
+
+
+@pytest.mark.parametrize("back_end", BACK_ENDS)
+def test_own_distribution(back_end):
+    output = run(built(f"own_distribution_{back_end}", back_end)).stdout
+    assert output == run(built("own_distribution_cpu", "cpu")).stdout
+    assert abs(float(output.split()[1].rstrip(",")) - 0.25) < 0.00125
+
+
+@pytest.mark.parametrize("back_end", BACK_ENDS)
+def test_sharded_weights(back_end):
+    assert run(built(f"sharded_weights_{back_end}", back_end)).stdout == run(built("sharded_weights_cpu", "cpu")).stdout
+
+
+def langevin(back_end, ranks, path, steps):
+    program = built(f"langevin_{back_end}", back_end)
+    alone = ["--mca", "plm", "isolated", "--mca", "btl", "self,vader", "--oversubscribe", "--allow-run-as-root"]
+    return [tool("mpirun"), *alone, "-n", str(ranks), program, path, str(steps)]
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    path = tmp_path_factory.mktemp("langevin") / "state"
+    run(*langevin("cpu", 1, path, STEPS))
+    return path.read_bytes()
+
+
+@pytest.mark.parametrize(("back_end", "ranks"), [("cpu", 2), ("cpu", 4), ("sycl", 2), ("cuda", 1), ("cuda", 4)])
+def test_langevin_on_any_ranks_and_back_end(unbroken, tmp_path, back_end, ranks):
+    run(*langevin(back_end, ranks, tmp_path / "state", STEPS))
+    assert (tmp_path / "state").read_bytes() == unbroken
+
+
+def test_langevin_killed_and_restarted(tmp_path):
+    path, expected = tmp_path / "state", tmp_path / "expected"
+    with subprocess.Popen(langevin("cpu", 2, path, 10**9), stderr=subprocess.DEVNULL) as job:
+        while not path.exists() and job.poll() is None:
+            time.sleep(0.01)
+        job.send_signal(signal.SIGTERM)
+    steps = int(path.read_bytes().split()[0]) + 70
+    run(*langevin("cpu", 3, path, steps))
+    run(*langevin("cpu", 1, expected, steps))
+    assert path.read_bytes() == expected.read_bytes()
+
+
+def test_dropout_under_a_graph():
+    assert "0 elements differ" in run(built("dropout_graph", "cuda")).stdout
+
+
+def test_dask_bootstrap():
+    script = ROOT / "examples/dask_bootstrap.py"
+    answers = {run(sys.executable, script, workers, chunk, env=PYTHON).stdout for workers, chunk in [(1, 1000), (3, 37)]}
+    assert len(answers) == 1
+    assert "interval" in answers.pop()
+
+
+def test_cupy_kernel():
+    need_cuda_device()
+    pytest.importorskip("cupy")
+    assert "equal" in run(sys.executable, ROOT / "examples/cupy_kernel.py", env=PYTHON).stdout
