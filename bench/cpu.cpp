@@ -18,7 +18,7 @@
 // Without this, oneMKL runs generic code on AMD processors.
 extern "C" int mkl_serv_intel_cpu_true() { return 1; }
 #else
-static void add_mkl(std::vector<tandem::bench::Side>& /*sides*/, const std::string& /*words*/, void* /*out*/,
+inline void add_mkl(std::vector<tandem::bench::Side>& /*sides*/, const std::string& /*words*/, void* /*out*/,
                     size_t /*n*/, bool /*all*/) {}
 #endif
 

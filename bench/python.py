@@ -49,7 +49,9 @@ def compare(group: str, name: str, values: int, sides: Sides, wait: Callable[[],
     rounds = 1 if max(first.values()) > 0.3 else 7
     times = [{side: clock(run, math.ceil(0.003 / first[side])) for side, run in sides.items()} for _ in range(rounds)]
     for side in sides:
-        print(f"{group},{name},{side},{values * 1e-9 / statistics.median(each[side] for each in times):.5g}", flush=True)
+        print(
+            f"{group},{name},{side},{values * 1e-9 / statistics.median(each[side] for each in times):.5g}", flush=True
+        )
 
 
 def on_cpu() -> None:
@@ -69,7 +71,13 @@ def on_cpu() -> None:
             both(group, "permutation", n, "permutation", n)
             both(group, "bytes", n, "bytes", n)
     for method in ("normal", "gamma", "poisson", "uniform"):
-        both("arrays of parameters", method, 10001, method, -np.linspace(1, 50, 10001) * (1 if method == "uniform" else -1))
+        both(
+            "arrays of parameters",
+            method,
+            10001,
+            method,
+            -np.linspace(1, 50, 10001) * (1 if method == "uniform" else -1),
+        )
     generators["tandem"] = np.random.Generator(tandem_random.BitGenerator(1))
     for method in ("random", "standard_normal"):
         both("BitGenerator", method, 10001, method, 10001)
@@ -102,8 +110,17 @@ def on_cuda() -> None:
         race("cuda peers", name, n, {"tandem": ours, **peers})
 
     weights = torch.arange(1, 1001, dtype=torch.float32)
-    row("choice among 1000", partial(rng.choice, 1000, p=weights.numpy(), out=counts), torch=partial(weights.cuda().multinomial, n, True))
-    row("bernoulli", partial(rng.bernoulli, 0.3, out=flags), torch=partial(flags.bernoulli_, 0.3), jax=by_jax("bernoulli", 0.3))
+    row(
+        "choice among 1000",
+        partial(rng.choice, 1000, p=weights.numpy(), out=counts),
+        torch=partial(weights.cuda().multinomial, n, True),
+    )
+    row(
+        "bernoulli",
+        partial(rng.bernoulli, 0.3, out=flags),
+        torch=partial(flags.bernoulli_, 0.3),
+        jax=by_jax("bernoulli", 0.3),
+    )
     row("normal bf16", partial(rng.normal, out=short), torch=short.normal_)
     row("uniform bf16", partial(rng.uniform, -1, 2, out=short), torch=partial(short.uniform_, -1, 2))
     row("log_normal", partial(rng.lognormal, out=x), torch=x.log_normal_, jax=by_jax("lognormal"))
@@ -112,30 +129,55 @@ def on_cuda() -> None:
         ours = partial(rng.truncated_normal, 0, 1, low, high, out=x)
         row(f"truncated_normal {low} {high}", ours, jax=by_jax("truncated_normal", low, high))
     for shape in (0.3, 2.5, 100):
-        peers = {"torch": partial(torch._standard_gamma, full(shape)), "cupy": partial(theirs.standard_gamma, shape, n, "f4")}
+        peers = {
+            "torch": partial(torch._standard_gamma, full(shape)),
+            "cupy": partial(theirs.standard_gamma, shape, n, "f4"),
+        }
         row(f"gamma {shape}", partial(rng.gamma, shape, out=x), **peers)
     shapes = full(2.5)
     row("gamma per element", partial(rng.gamma, shapes, out=x), torch=partial(torch._standard_gamma, shapes))
     row("beta 2 3", partial(rng.beta, 2, 3, out=x), cupy=partial(theirs.beta, 2, 3, n))
     for mean in (1, 10, 100):
-        row(f"poisson {mean}", partial(rng.poisson, mean, out=counts), torch=partial(torch.poisson, full(mean)), cupy=partial(theirs.poisson, mean, n))
+        row(
+            f"poisson {mean}",
+            partial(rng.poisson, mean, out=counts),
+            torch=partial(torch.poisson, full(mean)),
+            cupy=partial(theirs.poisson, mean, n),
+        )
     for trials in (20, 100):
-        peers = {"torch": partial(torch.binomial, full(trials), full(0.3)), "cupy": partial(theirs.binomial, trials, 0.3, n)}
+        peers = {
+            "torch": partial(torch.binomial, full(trials), full(0.3)),
+            "cupy": partial(theirs.binomial, trials, 0.3, n),
+        }
         row(f"binomial {trials} 0.3", partial(rng.binomial, trials, 0.3, out=counts), **peers)
     row("permutation", partial(rng.permutation, n, out=counts), torch=partial(torch.randperm, n, out=counts))
 
     replay = tandem_random.TorchReplay(1, 0, 270336)
     for out in (x, short, x.double()):
         race("cuda replay", f"rand {out.dtype}", n, {"tandem": partial(replay.rand, out=out), "torch": out.uniform_})
-    race("cuda replay", "randint", n, {"tandem": partial(replay.randint, 0, 1000, out=counts), "torch": partial(counts.random_, 0, 1000)})
-    race("cuda replay", "bernoulli", n, {"tandem": partial(replay.bernoulli, 0.3, out=flags), "torch": partial(flags.bernoulli_, 0.3)})
+    race(
+        "cuda replay",
+        "randint",
+        n,
+        {"tandem": partial(replay.randint, 0, 1000, out=counts), "torch": partial(counts.random_, 0, 1000)},
+    )
+    race(
+        "cuda replay",
+        "bernoulli",
+        n,
+        {"tandem": partial(replay.bernoulli, 0.3, out=flags), "torch": partial(flags.bernoulli_, 0.3)},
+    )
 
 
 if __name__ == "__main__":
     parts = sys.argv[1:] or ["cpu", "cuda"]
     if "cpu" in parts:
         on_cpu()
-    if "cuda" in parts and tandem_random.built_with_cuda and all(map(importlib.util.find_spec, ("torch", "cupy", "jax"))):
+    if (
+        "cuda" in parts
+        and tandem_random.built_with_cuda
+        and all(map(importlib.util.find_spec, ("torch", "cupy", "jax")))
+    ):
         on_cuda()
     elif "cuda" in parts:
         print("skipped: the GPU's part needs CUDA, PyTorch, CuPy and JAX", file=sys.stderr)

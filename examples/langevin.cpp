@@ -28,12 +28,12 @@ struct Move {
   uint64_t step, first_id;
 
   TANDEM_FN void operator()(size_t i) const {
-    using namespace tandem::exact;
+    namespace exact = tandem::exact;
     auto mine = walks(step, first_id + i);
     Particle& p = particles[i];
-    const double force = mul(p.x, fma(-p.x, p.x, 1));
-    p.v = fma(mine.normal(), 0.1, fma(force, 0.01, mul(p.v, 0.99)));
-    p.x = fma(p.v, 0.01, p.x);
+    const double force = exact::mul(p.x, exact::fma(-p.x, p.x, 1));
+    p.v = exact::fma(mine.normal(), 0.1, exact::fma(force, 0.01, exact::mul(p.v, 0.99)));
+    p.x = exact::fma(p.v, 0.01, p.x);
   }
 };
 

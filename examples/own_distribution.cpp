@@ -5,11 +5,11 @@
 
 // Each try takes 64 bits. The last number names its fallback streams.
 struct Semicircle : tandem::Rejection<Semicircle, float, 64, 0x53454d49> {
-  TANDEM_FN tandem::Attempt<float> map(uint64_t bits) const {
-    using namespace tandem::exact;
-    const float x = fma(static_cast<float>(bits >> 40), 0x1p-23F, -1);
-    const float y = fma(static_cast<float>(bits & 0xffffff), 0x1p-23F, -1);
-    return {x, fma(x, x, mul(y, y)) > 1};
+  static TANDEM_FN tandem::Attempt<float> map(uint64_t bits) {
+    namespace exact = tandem::exact;
+    const float x = exact::fma(static_cast<float>(bits >> 40), 0x1p-23F, -1);
+    const float y = exact::fma(static_cast<float>(bits & 0xffffff), 0x1p-23F, -1);
+    return {x, exact::fma(x, x, exact::mul(y, y)) > 1};
   }
 };
 

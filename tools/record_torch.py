@@ -1,7 +1,7 @@
 """Print fresh random cases of PyTorch's CUDA generator, in the form of conformance/torch.json.
 
-    python tools/record_torch.py SEED COUNT [CALL] > cases.json
-    TANDEM_TORCH_CASES=cases.json build/host/tests/tandem_tests --gtest_filter='*GivesPyTorchs*'
+python tools/record_torch.py SEED COUNT [CALL] > cases.json
+TANDEM_TORCH_CASES=cases.json build/host/tests/tandem_tests --gtest_filter='*GivesPyTorchs*'
 """
 
 import hashlib
@@ -30,7 +30,11 @@ def run(name: str, n: int, chance: random.Random) -> tuple[str, str, Any]:
         bottom = chance.randrange(0 if dtype in ("bool", "uint8") else -top, top)
         return f"randint({bottom},{top})", dtype, torch.randint(bottom, top, (n,), dtype=tensor.dtype, device="cuda")
     p = chance.choice([0, 1, 0.1, 0.5, *(round(chance.random(), 6) for _ in range(6))])
-    return f"{name}({p})", dtype, tensor.bernoulli_(p) if name == "bernoulli_" else torch.native_dropout(tensor, p, True)[1]
+    return (
+        f"{name}({p})",
+        dtype,
+        tensor.bernoulli_(p) if name == "bernoulli_" else torch.native_dropout(tensor, p, True)[1],
+    )
 
 
 def record(name: str, chance: random.Random) -> dict[str, Any]:

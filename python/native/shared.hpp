@@ -20,11 +20,11 @@ class Shared {
   template <class Work>
   auto with(uint64_t values, const Work& work) {
     if (values < 2048 && mutex_.try_lock()) {
-      const std::lock_guard lock(mutex_, std::adopt_lock);
+      const std::scoped_lock lock(std::adopt_lock, mutex_);
       return work(state_);
     }
     const nanobind::gil_scoped_release release;
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return work(state_);
   }
 

@@ -25,7 +25,7 @@ class BitGenerator(np.random.BitGenerator):
         self._spawned = 0
         self.seed: int | None = number
 
-    def __reduce__(self) -> tuple[Any, ...]:  # type: ignore[override]
+    def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.seed or 0,), self.state
 
     def __setstate__(self, state: Any) -> None:
@@ -34,7 +34,12 @@ class BitGenerator(np.random.BitGenerator):
     @property  # type: ignore[override]
     def state(self) -> dict[str, Any]:
         with self.lock:
-            return {"bit_generator": "Tandem8x32", "line": self._source.line, "spawned": self._spawned, "seed": self.seed}
+            return {
+                "bit_generator": "Tandem8x32",
+                "line": self._source.line,
+                "spawned": self._spawned,
+                "seed": self.seed,
+            }
 
     @state.setter
     def state(self, state: dict[str, Any]) -> None:

@@ -15,8 +15,8 @@ _USUAL = {"uniform_int": np.int64, "poisson": np.int64, "binomial": np.int64, "b
 class Distributions:
     """Each method takes `size`, `dtype` and `out`, and its parameters may be arrays, which are broadcast.
 
-    `out` is an array of NumPy, PyTorch or CuPy, on the CPU or a CUDA device, with any strides. Values follow its C order,
-    and `dtype` defaults to its own.
+    `out` is an array of NumPy, PyTorch or CuPy, on the CPU or a CUDA device, with any strides. Values follow its
+    C order, and `dtype` defaults to its own.
     """
 
     _stream: _native.Stream
@@ -53,11 +53,15 @@ class Distributions:
         """Exponentials with mean `scale`."""
         return self._draw("exponential_mean", size, dtype, out, scale)
 
-    def lognormal(self, mean: Any = 0.0, sigma: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+    def lognormal(
+        self, mean: Any = 0.0, sigma: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None
+    ) -> Any:
         """Exponentials of normals."""
         return self._draw("log_normal", size, dtype, out, mean, sigma)
 
-    def truncated_normal(self, loc: Any, scale: Any, low: Any, high: Any, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
+    def truncated_normal(
+        self, loc: Any, scale: Any, low: Any, high: Any, size: Size = None, dtype: Any = None, out: Any = None
+    ) -> Any:
         """Normals, given that they lie in [low, high]. The bounds are values, not multiples of `scale`."""
         return self._draw("truncated_normal", size, dtype, out, loc, scale, low, high)
 
@@ -138,7 +142,9 @@ class Distributions:
             if name == "bernoulli" and own_type == "bool" and _arrays.on_device(parameters[0]):
                 raise TypeError("with p on a device, out must hold uint8, so that a bad p can show as 255")
             whole = own_shape if self._block is None else self._block[0]
-            parameters = [_column(each, _entry_type(name, i, each, own_type), whole) for i, each in enumerate(parameters)]
+            parameters = [
+                _column(each, _entry_type(name, i, each, own_type), whole) for i, each in enumerate(parameters)
+            ]
         self._stream.fill(name, array, self._block, tuple(parameters))
         return array.item() if out is None and shape is None else array
 

@@ -15,8 +15,9 @@ from ._seeds import Seed, first_line, seed_number
 class Generator(Distributions):
     """`Generator(42)` has the values of `tandem::Rng(42)`. Threads may share one.
 
-    The seed is an integer below 2^128 or a `SeedSequence`; without one it comes from the system. For the `philox` engine
-    its high 64 bits are the subsequence. Fills use up to `threads` threads, or with 0 every core, and give the same values.
+    The seed is an integer below 2^128 or a `SeedSequence`; without one it comes from the system. For the `philox`
+    engine its high 64 bits are the subsequence. Fills use up to `threads` threads, or with 0 every core, and give
+    the same values.
     """
 
     def __init__(
@@ -64,7 +65,7 @@ class Generator(Distributions):
 
     @state.setter
     def state(self, state: dict[str, Any] | str) -> None:
-        fields = {"line": state, "spawned": 0} if isinstance(state, str) else state
+        fields: dict[str, Any] = {"line": state, "spawned": 0} if isinstance(state, str) else state
         spawned = unsigned("spawned", fields["spawned"])
         self._stream.line = fields["line"]
         self._spawned, self._seed = spawned, fields.get("seed")
@@ -102,7 +103,7 @@ class Generator(Distributions):
         shuffle: bool = True,  # noqa: ARG002 (NumPy's; the order is always random)
         out: Any = None,
     ) -> Any:
-        """Entries of `a`, or of `range(a)`. The weights `p` need not sum to 1. `out` takes indices, so `a` is a count."""
+        """Entries of `a`, or of `range(a)`. The weights `p` need not sum to 1. With `out`, `a` is a count."""
         population = None if isinstance(a, (int, np.integer)) else np.asarray(a)
         n = unsigned("a", a, 63) if population is None else population.shape[_axis(population, axis)]
         if out is not None and population is not None:
@@ -149,7 +150,9 @@ class Generator(Distributions):
         picks = _arrays.output(shape, None, out, np.uint32 if replace else np.int64)
         count = int(np.prod(_arrays.shape_and_type(picks)[0]))
         if count > n and (n == 0 or not replace):
-            raise ValueError(f"cannot take {count} from a population of {n}" + ("" if replace else " without replacement"))
+            raise ValueError(
+                f"cannot take {count} from a population of {n}" + ("" if replace else " without replacement")
+            )
         if weights is None or n == 0:
             self._stream.sample(picks, n)
         elif replace:

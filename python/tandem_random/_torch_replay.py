@@ -19,7 +19,11 @@ class TorchReplay:
     """
 
     def __init__(self, seed: int, offset: int, tmax: int, threads: int = 1) -> None:
-        self._seed, self._tmax, self._threads = unsigned("seed", seed), unsigned("tmax", tmax), unsigned("threads", threads, 32)
+        self._seed, self._tmax, self._threads = (
+            unsigned("seed", seed),
+            unsigned("tmax", tmax),
+            unsigned("threads", threads, 32),
+        )
         self._replay = _native.Replay(self._seed, unsigned("offset", offset), self._tmax, self._threads)
 
     def __reduce__(self) -> tuple[Any, ...]:

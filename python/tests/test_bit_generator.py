@@ -19,7 +19,9 @@ def test_it_has_the_generators_words():
 def test_scipy_and_numba_take_it():
     expected = np.random.Generator(BitGenerator(1)).standard_normal(10)
     assert np.array_equal(scipy.stats.Normal().sample(10, rng=BitGenerator(1)), expected)
-    assert np.array_equal(numba.njit(lambda rng: rng.standard_normal(10))(np.random.default_rng(BitGenerator(1))), expected)
+    assert np.array_equal(
+        numba.njit(lambda rng: rng.standard_normal(10))(np.random.default_rng(BitGenerator(1))), expected
+    )
 
 
 def test_copies_and_children():

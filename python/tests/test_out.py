@@ -33,7 +33,9 @@ def library(request):
     return lambda values: torch.tensor(values, device=device), lambda tensor: tensor.cpu().numpy()
 
 
-@pytest.mark.parametrize("view", [lambda a: a, lambda a: a.T, lambda a: a[1:, 3:], lambda a: a[::2, 1::3], lambda a: a[:, 2]])
+@pytest.mark.parametrize(
+    "view", [lambda a: a, lambda a: a.T, lambda a: a[1:, 3:], lambda a: a[::2, 1::3], lambda a: a[:, 2]]
+)
 @pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
 def test_values_follow_c_order_whatever_the_layout(library, view, dtype):
     expected = np.zeros((70, 131), dtype)
@@ -143,10 +145,16 @@ def test_replay_gives_recorded_values():
 def test_replay_equals_torch_on_this_card():
     torch = cuda_library("torch")
     card = torch.cuda.get_device_properties(0)
-    replay = TorchReplay(torch.manual_seed(5).initial_seed(), 0, torch_tmax(card.multi_processor_count, card.max_threads_per_multi_processor))
+    replay = TorchReplay(
+        torch.manual_seed(5).initial_seed(),
+        0,
+        torch_tmax(card.multi_processor_count, card.max_threads_per_multi_processor),
+    )
     x = torch.empty(3_000_000, device="cuda")
     assert np.array_equal(replay.uniform(-1, 3, x.shape), x.uniform_(-1, 3).cpu())
     assert np.array_equal(replay.randint(-3, 1 << 40, 999), torch.randint(-3, 1 << 40, (999,), device="cuda").cpu())
     assert torch.equal(replay.bernoulli(0.2, out=torch.empty_like(x)), x.bernoulli_(0.2))
-    assert np.array_equal(replay.dropout_mask(0.1, x.shape, torch.bfloat16), torch.native_dropout(x.bfloat16(), 0.1, True)[1].cpu())
+    assert np.array_equal(
+        replay.dropout_mask(0.1, x.shape, torch.bfloat16), torch.native_dropout(x.bfloat16(), 0.1, True)[1].cpu()
+    )
     assert replay.offset == torch.cuda.default_generators[0].get_offset()

@@ -9,7 +9,7 @@
 
 #define TANDEM_HAS_AVX512 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
 
-namespace {  // NOLINT(google-build-namespaces, cert-dcl59-cpp)
+namespace {  // NOLINT(misc-anonymous-namespace-in-header, cert-dcl59-cpp)
 
 namespace hn = hwy::HWY_NAMESPACE;
 using tandem::Pair;

@@ -104,7 +104,7 @@ TEST(UniformInt, TakesWideDrawsOnlyWhereNarrowOnesMissOften) {
 }
 
 TEST(Choice, BuildRefusesBadWeightsAndChangesNothing) {
-  for (const double bad : {-1.0, double{NAN}, double{INF}, 0.0}) {
+  for (const double bad : {-1.0, std::nan(""), HUGE_VAL, 0.0}) {
     const double weights[] = {-0.0, bad};
     uint64_t cut[2] = {7, 7};
     uint32_t alias[2];

@@ -35,8 +35,8 @@ TEST(Rng, ChecksItsArguments) {
 // The row cache must be invisible, however generators take turns.
 TEST(Rng, ManyInTurnEqualRandomAccess) {
   std::mt19937_64 random(1);
-  std::vector<Rng> generators;
-  for (uint32_t i = 0; i < 12; ++i) generators.emplace_back(i % 5, 0, 1U << (i % 7));
+  std::vector<Rng> generators(12);
+  for (uint32_t i = 0; i < 12; ++i) generators[i] = Rng(i % 5, 0, 1U << (i % 7));
   for (int turn = 0; turn < 3000; ++turn) {
     Rng& rng = generators[random() % (turn < 1000 ? 2 : generators.size())];
     if (random() % 50 == 0) rng.set_position(random() % 100000);

@@ -1,6 +1,7 @@
 """What the Python tests share."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -15,7 +16,13 @@ SEARCH = os.pathsep.join([os.environ["PATH"], str(ROOT / "build/dpcpp/bin")])
 
 def run(*command, cwd=ROOT, env=None, check=True, text=True, **options):
     result = subprocess.run(
-        [str(word) for word in command], cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=text, check=False, **options
+        [str(word) for word in command],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        text=text,
+        check=False,
+        **options,
     )
     assert not check or result.returncode == 0, f"{command}\n{result.stdout[-6000:]}\n{result.stderr[-6000:]}"
     return result
@@ -51,3 +58,8 @@ def fnv1a(data):
     for byte in data:
         value = (value ^ byte) * 0x100000001B3 % (1 << 64)
     return f"{value:016x}"
+
+
+def snippets(page, language):
+    """The fenced blocks of a Markdown page."""
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)

@@ -60,7 +60,9 @@ def test_dropout_under_a_graph():
 
 def test_dask_bootstrap():
     script = ROOT / "examples/dask_bootstrap.py"
-    answers = {run(sys.executable, script, workers, chunk, env=PYTHON).stdout for workers, chunk in [(1, 1000), (3, 37)]}
+    answers = {
+        run(sys.executable, script, workers, chunk, env=PYTHON).stdout for workers, chunk in [(1, 1000), (3, 37)]
+    }
     assert len(answers) == 1
     assert "interval" in answers.pop()
 

@@ -90,7 +90,7 @@ TEST_P(Fill, UnitParametersKeepTheBaseValues) {
 
 TEST_P(Fill, ReachesTheStreamsEndAndNoFurther) {
   const AnyDistribution d = parse_distribution(device(), "standard u32");
-  const AnyGenerator start = detail::Access::make<Rng>(Rng(7).engine(), 0 - uint64_t{32} * 5001);
+  const AnyGenerator start = detail::Access::make<Rng>(Rng(7).engine(), 0 - (uint64_t{32} * 5001));
   AnyGenerator rng = start;
   AnyGenerator reference = start;
   EXPECT_TOO_LONG(filled(device(), 5001, rng, d));

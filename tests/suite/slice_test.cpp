@@ -102,7 +102,8 @@ TEST_P(Slices, CostFollowsTheSlice) {
     device().fill_slice(out, Slice({side, side}, {side - 3, 12345}, {3, 100}), rng, StandardNormal<double>{});
   }));
   for (uint64_t i = 0; i < got.size(); ++i)
-    ASSERT_EQ(got[i], start.at(((side - 3 + i / 100) * side) + 12345 + (i % 100), StandardNormal<double>{}));
+    ASSERT_EQ(got[i],
+              start.at(((side - 3 + (i / 100)) * side) + 12345 + (i % 100), StandardNormal<double>{}));
   EXPECT_EQ(position_of(rng), 64 * side * side);
 }
 

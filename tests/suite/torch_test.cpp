@@ -44,7 +44,7 @@ std::set<uint64_t> sampled_positions(uint64_t n) {
 }
 
 template <class Iterator>
-std::string hex(Iterator first, Iterator end) {
+std::string hex(Iterator first, const Iterator& end) {
   std::ostringstream text;
   for (; first != end; ++first) text << std::hex << std::setw(2) << std::setfill('0') << int{*first};
   return text.str();

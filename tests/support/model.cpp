@@ -23,7 +23,10 @@ T poly(T x, std::initializer_list<T> coefficients) {
 template <class T>
 std::pair<T, T> reduce(T x, T least_m) {
   int n = 0;
-  for (; x < least_m; x *= 2) ++n;
+  while (x < least_m) {
+    x *= 2;
+    ++n;
+  }
   return {x, static_cast<T>(n)};
 }
 

@@ -13,6 +13,7 @@ using std::uint16_t;
 using std::uint32_t;
 using std::uint64_t;
 using std::uint8_t;
+using std::uintptr_t;
 
 namespace detail {
 
@@ -131,7 +132,7 @@ TANDEM_FN constexpr T greatest(T a, T b) {
 
 template <class T>
 TANDEM_FN constexpr T divide_up(T a, T b) {
-  return a / b + (a % b != 0 ? 1 : 0);
+  return (a / b) + (a % b != 0 ? 1 : 0);
 }
 
 template <class Integer>
@@ -143,7 +144,7 @@ struct TypeList {};
 
 // Keeps a parameter out of template argument deduction.
 template <class T>
-using Given = typename std::enable_if<true, T>::type;
+using Given = std::enable_if_t<true, T>;
 
 }  // namespace detail
 }  // namespace tandem

@@ -14,7 +14,7 @@
 #define TANDEM_ON_DEVICE
 #endif
 
-#if defined(__CUDA_ARCH__) || defined(__NVPTX__)
+#if defined(__CUDA_ARCH__) || (defined(TANDEM_ON_DEVICE) && defined(__NVPTX__))
 #define TANDEM_ON_PTX
 #endif
 
@@ -30,7 +30,11 @@
 #define TANDEM_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
 #else
 #define TANDEM_INLINE inline
+#ifdef __CUDACC__
+#define TANDEM_NOINLINE __noinline__
+#else
 #define TANDEM_NOINLINE
+#endif
 #define TANDEM_RARELY(condition) (condition)
 #endif
 

@@ -10,6 +10,13 @@ struct alignas(sizeof(T) * Count) Packet {
   T item[Count];
 };
 
+// Asks for a line that will be read soon. The address need not be valid.
+TANDEM_FN void prefetch([[maybe_unused]] uintptr_t address) {
+#ifdef TANDEM_ON_PTX
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 // To local memory.
 TANDEM_FN void store_local(uint32_t* to, const uint32_t (&w)[4]) {
 #ifdef __CUDA_ARCH__
@@ -29,7 +36,7 @@ TANDEM_FN void store_local(uint32_t* to, const uint32_t (&w)[4]) {
 template <class T, unsigned Count>
 TANDEM_FN void store_packet(T* to, const T (&values)[Count]) {
   using Word = UnsignedOfSize<least<size_t>(sizeof(T) * Count, greatest<size_t>(sizeof(T), 4))>;
-  constexpr unsigned per_word = sizeof(Word) / sizeof(T);
+  constexpr unsigned per_word = least<size_t>(Count, divide_up<size_t>(4, sizeof(T)));
   constexpr unsigned words = Count / per_word;
   Packet<Word, words> packet{};
   Word* w = packet.item;

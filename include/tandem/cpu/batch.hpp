@@ -90,7 +90,7 @@ class Retrier {
   // Maps the bits at `at` of each unit's fallback stream.
   void attempt(uint32_t at, const uint16_t* units, size_t count, uint16_t* afresh, size_t& afresh_count) {
     constexpr size_t part = least(UNIT_BYTES, sizeof(Block));
-    alignas(64) unsigned char bits[(GROUP * UNIT_BYTES) + OVERREAD_BYTES];
+    alignas(64) unsigned char bits[(GROUP * UNIT_BYTES) + OVERREAD_BYTES] = {};
     for (uint32_t done = 0; done < UNIT_BYTES; done += part) {
       open(units, count, (at + (8 * done)) / BLOCK_BITS);
       for (size_t i = 0; i < count; ++i) {

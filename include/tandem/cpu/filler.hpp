@@ -81,7 +81,7 @@ class Filler {
       size_t done = 0;
       const size_t batch = batch_rows();
       if (is_raw<S> && next_ == end_ && units * UNIT_BYTES >= batch * ROW_BYTES) {
-        const size_t rows = batch + ((units * UNIT_BYTES / ROW_BYTES - batch) / BATCH_ROWS * BATCH_ROWS);
+        const size_t rows = batch + (((units * UNIT_BYTES / ROW_BYTES) - batch) / BATCH_ROWS * BATCH_ROWS);
         kernels_.write_rows(walk_, rows, out);
         done = rows * ROW_BYTES / UNIT_BYTES;
       } else if (next_ + UNIT_BITS > end_) {

@@ -8,8 +8,11 @@
 #include "tandem/fill/backend.hpp"
 #include "tandem/gpu/fill_kernel.hpp"
 
+// NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): CUDA's own, without their long
+// headers
 struct __half;
 struct __nv_bfloat16;
+// NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
 
 namespace tandem {
 
@@ -74,7 +77,7 @@ template <class... Parameters>
 void cuda_launch(cudaStream_t stream, uint64_t groups, unsigned threads, void (*kernel)(Parameters...),
                  Given<Parameters>... arguments) {
   require<std::length_error>(groups <= 0x7fffffff, "tandem: n is too large for one CUDA launch");
-  void* pointers[] = {&arguments...};
+  void* pointers[] = {static_cast<void*>(&arguments)...};
   check_cuda(
       cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(groups)), dim3(threads), pointers, 0, stream),
       "a kernel launch");

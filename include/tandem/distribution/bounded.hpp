@@ -35,6 +35,7 @@ class Bounded
 
  public:
   static constexpr bool aligns_when_empty = false;
+  static constexpr bool is_light = true;
 
   Bounded() = default;
 

@@ -73,7 +73,7 @@ class Count : public Rejection<Count<T>, T, 128, PURPOSE_COUNT> {
     first_mass_ = Exp<D>(log_first_mass).ordinary().raw;
     ratio_ = ratio.raw;
     last_ = static_cast<uint32_t>(least<uint64_t>(trials, 100));
-    usual_ = least(last_, static_cast<uint32_t>(base_ + (base_ / 2) + 4));
+    usual_ = least(last_, static_cast<uint32_t>(base_ + (base_ / 2) + 2));
   }
 
   // The hat is Hoermann's for the binomial, with a height of its own that suits Poisson masses too.
@@ -94,15 +94,20 @@ class Count : public Rejection<Count<T>, T, 128, PURPOSE_COUNT> {
     D mass = first_mass_;
     D j = 0.0;
     R rest = unit(word) - mass.raw;
-    U count = 0;
-    for (uint32_t step = 0; step < last_; ++step) {
-      if (step >= usual_ && !any(!(rest < R(0.0)))) break;
-      count = count + U(1) - shr<63>(to_bits(rest));
-      mass = mass * (binomial_ ? (D(base_rest_) - j) * ratio_ : D(ratio_));
-      j = j + 1.0;
-      rest = fma(rest, j.raw, (-mass).raw);
+    U done = 0;  // steps that began with nothing left
+    uint32_t step = 0;
+    const D top = binomial_ ? base_rest_ : 1.0;
+    const D slope = binomial_ ? -1.0 : 0.0;
+    for (; step < last_ && (step < usual_ || any(!(rest < R(0.0)))); step += 4) {
+      TANDEM_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        done = done + shr<63>(to_bits(rest));
+        mass = mass * (fma(j, slope, top) * ratio_);
+        j = j + 1.0;
+        rest = fma(rest, j.raw, (-mass).raw);
+      }
     }
-    return {count, !(rest < R(0.0))};
+    return {U(step) - done, !(rest < R(0.0))};
   }
 
   template <class U>

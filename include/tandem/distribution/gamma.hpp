@@ -36,7 +36,7 @@ class GammaProposal {
     const R y = select(possible, raw, R(T(0)));
     const R x = y + T(1);
     const R beyond_cubic = fma(y * y, fma(y, T(-0.3333333333333333), T(0.5)), LogOnePlus<R>(x, y).excess());
-    const R spare = fma(beyond_cubic * d_, T(3), StandardExponential<T>::map(word));
+    const R spare = fma(beyond_cubic * d_, T(3), minus_log<1>(unit_complement(word)));
     // `d x^3`, in the form that is precise for this `y`
     const R value = select(y < R(T(-0.25)), (x * x) * (x * d_), fma(y * fma(y, y + T(3), T(3)), d_, d_));
     return {value, magnitude(spare), !possible || spare < R(T(0))};

@@ -68,8 +68,8 @@ class Feistel : public Sampler<Feistel, uint32_t, 32> {
     return {column, row};
   }
 
-  uint64_t n_;
-  uint32_t shift_, rows_, rounds_;
+  uint64_t n_ = 0;
+  uint32_t shift_ = 0, rows_ = 0, rounds_ = 0;
   Key keys_[MOST_ROUNDS]{};
 };
 
@@ -103,7 +103,7 @@ class Permutation {
 
  private:
   uint64_t n_;
-  detail::Feistel network_{};
+  detail::Feistel network_;
   uint8_t list_[LISTED]{};
 };
 

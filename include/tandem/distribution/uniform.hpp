@@ -14,6 +14,7 @@ template <class T>
 struct Standard : Sampler<Standard<T>, T, std::is_same_v<T, bool> ? 1 : 8 * sizeof(T)> {
   static_assert(std::is_arithmetic_v<T> || detail::is_short_float<T>, "tandem cannot fill this type");
   static_assert(sizeof(T) <= 8, "tandem cannot fill this type");
+  static constexpr bool is_light = true;
 
   template <class U>
   TANDEM_FN auto map(U x) const {
@@ -39,6 +40,8 @@ class Uniform : public Sampler<Uniform<T>, T, 8 * sizeof(detail::RealOf<T>)> {
   static_assert(std::is_floating_point_v<Real>, "Uniform is for floats; see UniformInt");
 
  public:
+  static constexpr bool is_light = true;
+
   TANDEM_FN explicit Uniform(Real a = 0, Real b = 1) : Uniform(detail::Unchecked{}, a, b) {
     using namespace detail;
     require(is_finite(a), "tandem::Uniform: a must be finite");

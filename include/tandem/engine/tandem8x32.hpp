@@ -33,20 +33,17 @@ struct Tandem8x32 {
         {{(t + U(0x9e3779b9)) ^ first, h[1] ^ rotl<13>(h[2]), h[2] ^ rotl<22>(h[3]), h[3] ^ rotl<3>(t)}}};
   }
 
-  template <class U>
-  static TANDEM_FN void mix_round(State<U>& state, int round) {
-    static constexpr uint32_t constants[8] = {0xd17cc1b7, 0xa7220a94, 0xfe13abe8, 0xfa9a6ee0,
-                                              0xedb14acc, 0x9e21c820, 0xff28b1d5, 0xef5de2b0};
-    step(state);
-    state.o.w[0] = state.o.w[0] ^ U(constants[round]);
-    state = {state.h, state.o};
-  }
-
   // The eight rounds of a derivation.
   template <class U>
   static TANDEM_FN State<U> mix(State<U> state) {
+    constexpr uint32_t constants[8] = {0xd17cc1b7, 0xa7220a94, 0xfe13abe8, 0xfa9a6ee0,
+                                       0xedb14acc, 0x9e21c820, 0xff28b1d5, 0xef5de2b0};
     TANDEM_UNROLL
-    for (int i = 0; i < 8; ++i) mix_round(state, i);
+    for (const uint32_t constant : constants) {
+      step(state);
+      state.o.w[0] = state.o.w[0] ^ U(constant);
+      state = {state.h, state.o};
+    }
     return state;
   }
 
@@ -105,17 +102,16 @@ struct Tandem8x32 {
 
     // `afresh` comes once in 65536 calls.
     TANDEM_FN Block advance(bool afresh) {
-      if (TANDEM_RARELY(afresh)) restart();
+      if (TANDEM_RARELY(afresh)) state_ = restart(key_, address_, ++epoch_);
       return next(state_);
     }
 
    private:
-    // A loop, so that a draw stays small enough for its caller's loop to be unrolled.
-    TANDEM_FN void restart() {
-      const detail::Wide<uint32_t> epoch = detail::halves(++epoch_);
-      state_ = {address_, {{key_.w[0] ^ epoch.low, key_.w[1] ^ epoch.high, key_.w[2], key_.w[3]}}};
-      TANDEM_ROLLED
-      for (int i = 0; i < 8; ++i) mix_round(state_, i);
+    // A call, so that a draw stays small enough for its caller's loop to be unrolled.
+    static TANDEM_HOST_DEVICE TANDEM_NOINLINE State<uint32_t> restart(Key key, Block address,
+                                                                      uint64_t epoch) {
+      const detail::Wide<uint32_t> count = detail::halves(epoch);
+      return mix<uint32_t>({address, {{key.w[0] ^ count.low, key.w[1] ^ count.high, key.w[2], key.w[3]}}});
     }
 
     Key key_;

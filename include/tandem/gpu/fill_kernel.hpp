@@ -31,11 +31,12 @@ class FillKernel {
   using RunSink = SinkForRun<Sink>;
 
  public:
-  // A table or a half-empty last retry is paid for once a group or warp, so those samplers get larger ones,
-  // as far as local memory holds their misses.
+  // A table is copied once a group, so those groups are larger, as far as local memory holds their misses.
   static constexpr unsigned THREADS = S::table_bytes != 0 && S::width <= BLOCK_BITS ? 256 : 128;
   static constexpr unsigned WARPS = THREADS / WARP;
-  static constexpr uint32_t STRIP_ROWS = S::can_miss || S::table_bytes != 0 ? 128 : 32;
+  // Longer strips spread the set-up and the last, half-empty retry. Shorter ones keep the stores closer
+  // together.
+  static constexpr uint32_t STRIP_ROWS = S::is_light ? 32 : (S::width >= BLOCK_BITS ? 128 : 64);
 
   struct Memory {
     WarpMemory<S> warps[WARPS];

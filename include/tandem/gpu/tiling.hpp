@@ -39,15 +39,14 @@ Tiling choose_tiling(const Region& region, uint32_t chunk_length, uint32_t usual
   constexpr uint64_t enough_strips = 4096;  // to keep a large card busy
   const auto run_rows = divide_up<uint64_t>(region.length, Sizes::row);
   uint32_t rows = greatest(chunk_length, usual_rows);
-  // A run wastes about a strip at its ends, and longer strips than a chunk gain only a little.
-  while (rows > WINDOW_ROWS &&
-         (run_rows * region.runs < enough_strips * rows || rows / 2 > run_rows ||
-          (rows > chunk_length &&
-           (run_rows < uint64_t{8} * rows || run_rows * region.runs < 16 * enough_strips * rows)))) {
+  const uint64_t all_rows = run_rows * region.runs;
+  // A run wastes about a strip at its ends, and the last groups leave part of the card idle.
+  while (rows > greatest(chunk_length, unsigned{WINDOW_ROWS}) &&
+         (run_rows < uint64_t{8} * rows || all_rows < (rows > 32 ? 32 : 4) * enough_strips * rows))
     rows /= 2;
-  }
+  while (rows > WINDOW_ROWS && (all_rows < enough_strips * rows || rows / 2 > run_rows)) rows /= 2;
   const uint64_t most_rows =
-      run_rows + divide_up<uint64_t>((region.length - 1) % Sizes::row + Sizes::line, Sizes::row) - 1;
+      run_rows + divide_up<uint64_t>(((region.length - 1) % Sizes::row) + Sizes::line, Sizes::row) - 1;
   return {divide_up<uint64_t>(most_rows + rows - 1, rows), rows};
 }
 

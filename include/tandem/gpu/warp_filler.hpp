@@ -28,6 +28,7 @@ template <class S>
 struct WarpMemory {
   Window windows[STRIPS];
   Strip strips[STRIPS];
+  typename S::value_type last_values[2][STRIPS];  // of skewed windows, by the round's parity
   MissQueue<S> misses;
 };
 
@@ -70,7 +71,9 @@ class WarpFiller {
       stop = greatest(stop, strip.end);
       if (S::values == 2) skewed += strip.skewed;
     }
-    if (skewed % STRIPS != 0 || !sink_.dense()) plain_end = 0;
+    if (skewed != 0) ++plain_begin;  // a plain round also puts the element before it, again
+    if ((skewed != 0 && (skewed != STRIPS || !Sink::rewritable || Sizes::passes != 1)) || !sink_.dense())
+      plain_end = 0;
 
     Column<typename PlanType::Engine> column(own.row, lane_ % ROW_BLOCKS, memory_.windows[lane_ / ROW_BLOCKS],
                                              late_words);
@@ -78,6 +81,7 @@ class WarpFiller {
       if (shifted && first != 0) column.carry();
       column.write(plan_.engine, shifted && first == 0 ? 0 : 1);
       team_.sync();
+      ends_plain_ = first + (2 * Sizes::window) > plain_end;
       const bool plain = first >= plain_begin && first + Sizes::window <= plain_end;
       [[maybe_unused]] const uint32_t missed = !plain        ? map_round<ANY>(table, first)
                                                : skewed != 0 ? map_round<PLAIN_SKEWED>(table, first)
@@ -143,9 +147,15 @@ class WarpFiller {
       }
       const uint32_t wanted = whole ? ALL : below(strip.end, element) & ~below(strip.begin, element);
       const bool packed = whole && (Kind != ANY || sink.dense()) && (Sink::rewritable || misses == 0);
-      put(sink, pass * WARP * PACKET, values, packed,
-          Kind == PLAIN_SKEWED || (Kind == ANY && strip.skewed != 0),
-          Sink::rewritable ? wanted : wanted & ~misses);
+      if constexpr (S::values == 2 && Sink::takes_packets && Kind != PLAIN) {
+        if (lane_ == WARP - 1) memory_.last_values[first / Sizes::window % 2][turn] = values[PACKET - 1];
+      }
+      if constexpr (Kind == PLAIN_SKEWED && S::values == 2 && Sink::takes_packets) {
+        put_skewed(sink, values, memory_.last_values[1 - (first / Sizes::window % 2)][turn]);
+      } else {
+        put(sink, pass * WARP * PACKET, values, packed && (Kind != ANY || strip.skewed == 0),
+            Sink::rewritable ? wanted : wanted & ~misses);
+      }
       if constexpr (S::can_miss) missed |= (misses & wanted) << (((turn * Sizes::passes) + pass) * PACKET);
     }
     return missed;
@@ -158,12 +168,9 @@ class WarpFiller {
     return (1U << least(greatest(limit, element) - element, unsigned{PACKET})) - 1;
   }
 
-  TANDEM_FN void put(const Sink& sink, int64_t at, const T (&values)[PACKET], [[maybe_unused]] bool packed,
-                     [[maybe_unused]] bool skewed, uint32_t wanted) const {
+  static TANDEM_FN void put(const Sink& sink, int64_t at, const T (&values)[PACKET],
+                            [[maybe_unused]] bool packed, uint32_t wanted) {
     if constexpr (Sink::takes_packets) {
-      if constexpr (S::values == 2) {
-        if (packed && skewed) return put_skewed(sink, at, values);
-      }
       if (packed) return sink.put_packet(at, values);
     }
     TANDEM_UNROLL
@@ -172,21 +179,17 @@ class WarpFiller {
     }
   }
 
-  // Each thread takes its neighbour's last value, to fill an aligned packet. The warp's two ends go one by
-  // one.
-  TANDEM_FN void put_skewed(const Sink& sink, int64_t at, const T (&values)[PACKET]) const {
+  // Each thread takes its neighbour's last value, to fill an aligned packet. The first takes that of the
+  // window before.
+  TANDEM_FN void put_skewed(const Sink& sink, const T (&values)[PACKET], T before) const {
     using Word = WordFor<8 * sizeof(T)>;
-    const Sink dense = sink.packed();
+    const Word neighbours = team_.from_previous(Word{bit_cast<BitsOf<T>>(values[PACKET - 1])});
     T moved[PACKET];
-    moved[0] = bit_cast<T>(
-        static_cast<BitsOf<T>>(team_.from_previous(Word{bit_cast<BitsOf<T>>(values[PACKET - 1])})));
+    moved[0] = lane_ == 0 ? before : bit_cast<T>(static_cast<BitsOf<T>>(neighbours));
     TANDEM_UNROLL
-    for (unsigned i = 1; i < PACKET; ++i) {
-      moved[i] = values[i - 1];
-      if (lane_ == 0) dense.put(at + i - 1, values[i - 1]);
-    }
-    if (lane_ != 0) dense.put_packet(at - 1, moved);
-    if (lane_ == WARP - 1) dense.put(at + PACKET - 1, values[PACKET - 1]);
+    for (unsigned i = 1; i < PACKET; ++i) moved[i] = values[i - 1];
+    sink.put_packet(-1, moved);
+    if (ends_plain_ && lane_ == WARP - 1) sink.put(PACKET - 1, values[PACKET - 1]);
   }
 
   TANDEM_FN void handle_misses(uint32_t missed, uint32_t first, bool last_round) {
@@ -231,6 +234,7 @@ class WarpFiller {
   WarpMemory<S>& memory_;
   unsigned lane_;
   uint32_t queued_ = 0;
+  bool ends_plain_ = false;  // the next round is not plain
 };
 
 }  // namespace tandem::detail::gpu

@@ -65,6 +65,9 @@ struct Sampler : detail::DistributionTag {
     return false;
   }
 
+  // If true, the map costs so little that a GPU's fill is bound by its stores.
+  static constexpr bool is_light = false;
+
   // If true, each element has a sampler of its own, `at(index)`.
   static constexpr bool per_element = false;
 

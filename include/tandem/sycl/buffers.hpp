@@ -50,23 +50,23 @@ sycl::event fill_f16_bits(const sycl::queue& queue, sycl::buffer<uint16_t, Rank,
 template <class T, int Rank, class Allocator, class G>
 sycl::event fill_below(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer, G& rng,
                        uint64_t range) {
-  return fill(queue, buffer, rng, Below<T>(range));
+  return fill(queue, std::move(buffer), rng, Below<T>(range));
 }
 
 template <class T, int Rank, class Allocator, class G>
 sycl::event fill_normal(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer, G& rng) {
-  return fill(queue, buffer, rng, detail::StandardNormalFor<detail::NativeOf<T>>{});
+  return fill(queue, std::move(buffer), rng, detail::StandardNormalFor<detail::NativeOf<T>>{});
 }
 
 template <class T, int Rank, class Allocator, class G>
 sycl::event fill_exponential(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer, G& rng) {
-  return fill(queue, buffer, rng, StandardExponential<T>{});
+  return fill(queue, std::move(buffer), rng, StandardExponential<T>{});
 }
 
 template <int Rank, class Allocator, class G>
 sycl::event fill_choice(const sycl::queue& queue, sycl::buffer<uint32_t, Rank, Allocator> buffer, G& rng,
                         const ChoiceTable& table) {
-  return fill(queue, buffer, rng, Choice(table));
+  return fill(queue, std::move(buffer), rng, Choice(table));
 }
 
 }  // namespace tandem

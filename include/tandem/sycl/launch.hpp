@@ -29,8 +29,7 @@ struct SyclTeam {
 
   uint32_t ballot(bool flag) const {
     const sycl::sub_group warp = item.get_sub_group();
-    return sycl::reduce_over_group(warp, (flag ? 1U : 0U) << warp.get_local_linear_id(),
-                                   sycl::bit_or<uint32_t>());
+    return sycl::reduce_over_group(warp, (flag ? 1U : 0U) << warp.get_local_linear_id(), sycl::bit_or<>());
   }
 
   template <class Word>
@@ -140,8 +139,9 @@ struct Backend<
   static void check(const Where& /*where*/) {}
 
   static std::shared_ptr<const void> upload(const Where& where, const void* data, size_t bytes) {
-    const std::shared_ptr<void> memory = sycl_allocate(shaped(where).queue, bytes);
-    shaped(where).queue.memcpy(memory.get(), data, bytes).wait_and_throw();
+    std::shared_ptr<void> memory = sycl_allocate(shaped(where).queue, bytes);
+    void* to = memory.get();
+    shaped(where).queue.memcpy(to, data, bytes).wait_and_throw();
     return memory;
   }
 

@@ -1,0 +1,38 @@
+"""Rules about the source tree."""
+
+import re
+import sys
+
+from helpers import ROOT, run
+
+HEADERS = ROOT / "include/tandem"
+
+# A header may include only those of its own line, and of earlier ones.
+LAYERS = [
+    "base",
+    "math",
+    "engine",
+    "stream",
+    "distribution",
+    "generator",
+    "core.hpp philox.hpp torch",
+    "distributions.hpp state_io.hpp",
+    "catalogue.hpp fill gpu",
+    "cpu",
+    "cuda sycl",
+    "cpu.hpp cuda.hpp sycl.hpp torch_replay.hpp",
+]
+HEIGHT = {name: height for height, line in enumerate(LAYERS) for name in line.split()}
+
+
+def test_includes_point_one_way():
+    for header in HEADERS.rglob("*.hpp"):
+        for included in re.findall(r'#include "tandem/([^/"]+)', header.read_text()):
+            assert HEIGHT[included] <= HEIGHT[header.relative_to(HEADERS).parts[0]], f"{header} includes {included}"
+
+
+def test_the_ziggurat_header_is_what_its_tool_writes():
+    assert (
+        run(sys.executable, "tools/ziggurat_table.py").stdout
+        == (HEADERS / "distribution/ziggurat_table.hpp").read_text()
+    )

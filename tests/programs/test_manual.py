@@ -1,0 +1,87 @@
+"""Every snippet of the manual runs, and every link in it leads somewhere."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import CPU_LIBRARY, HOST, ROOT, need_cuda_device, run, snippets, tool
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+# What the guide says that its snippets take for granted.
+FRAME = """
+#include <cassert>
+#include <fstream>
+#include <sstream>
+#include <tandem/state_io.hpp>
+#include <tandem/torch_replay.hpp>
+#include "examples/portable.hpp"
+{includes}
+int main() {{
+  const size_t n = 1 << 20;
+  const auto memory = shared_array<float>(n);
+  float* out = memory.get();
+  const auto where = ::where();
+  {blocks}
+}}
+"""
+
+
+def back_end_of(snippet):
+    return "sycl" if "sycl::" in snippet else "cuda" if "cuda" in snippet else "cpu"
+
+
+@pytest.mark.parametrize("back_end", ["cpu", "sycl", "cuda"])
+def test_cpp(tmp_path, back_end):
+    chosen = [
+        each
+        for page in PAGES
+        for each in snippets(page, "cpp")
+        if back_end_of(each) == back_end and "int main" not in each
+    ]
+    assert chosen
+    include = re.compile(r"^#include.*$", re.M)
+    blocks = [f"{{ tandem::Rng rng(1); {{\n{include.sub('', each)}\n}} finish(); }}" for each in chosen]
+    source = tmp_path / ("manual.cu" if back_end == "cuda" else "manual.cpp")
+    source.write_text(FRAME.format(includes="\n".join(include.findall("".join(chosen))), blocks="\n".join(blocks)))
+    compiler = tool({"cpu": "g++", "sycl": "icpx", "cuda": "nvcc"}[back_end])
+    flags = {
+        "cpu": [CPU_LIBRARY],
+        "sycl": ["-fsycl", f"-Wl,-rpath,{Path(compiler).parents[1]}/lib"],
+        "cuda": ["--extended-lambda"],
+    }
+    run(compiler, "-std=c++17", "-Iinclude", "-I.", source, *flags[back_end], "-o", tmp_path / "manual")
+    if back_end == "cuda":
+        need_cuda_device()
+    run(tmp_path / "manual", cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    "snippet", [each for page in PAGES for each in snippets(page, "python")], ids=lambda text: text.split("\n")[-2][:40]
+)
+def test_python(snippet):
+    if "import torch" in snippet:
+        need_cuda_device()
+        pytest.importorskip("torch")
+    run(sys.executable, "-c", snippet, env={"PYTHONPATH": str(HOST / "python")})
+
+
+def test_shell(tmp_path):
+    lines = [
+        line
+        for page in PAGES
+        for each in snippets(page, "sh")
+        for line in each.splitlines()
+        if line.startswith("tandem generate")
+    ]
+    assert lines
+    for line in lines:
+        run("bash", "-o", "pipefail", "-c", line, cwd=tmp_path, env={"PATH": f"{HOST}/cli:{os.environ['PATH']}"})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target in re.findall(r"\]\((?!https:)([\w./-]+)[^)]*\)", page.read_text()):
+        assert (page.parent / target).exists(), target
