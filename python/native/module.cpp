@@ -12,7 +12,18 @@ using namespace nb::literals;
 // The saved state of `change(generator)`.
 template <class Change>
 std::string line_after(Stream& stream, const Change& change) {
-  return std::visit([&](const auto& rng) { return line_of(change(rng)); }, stream.get());
+  return std::visit([&](const auto& rng) { return line_of(change(rng)); }, stream.state().get());
+}
+
+// Not through nanobind's dispatch, which would take a third of the time of a single value.
+PyObject* draw(PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
+  try {
+    return nb::inst_ptr<Stream>(self)->draw(arguments, static_cast<size_t>(count)).release().ptr();
+  } catch (...) {
+    // Calling a function that throws it again has nanobind translate it.
+    return PyObject_CallNoArgs(
+        nb::cpp_function([error = std::current_exception()] { std::rethrow_exception(error); }).ptr());
+  }
 }
 
 void bind_stream(nb::module_& module) {
@@ -20,9 +31,13 @@ void bind_stream(nb::module_& module) {
              [](uint64_t low, uint64_t high, uint32_t k) { return line_of(Rng(low, high, k)); });
   module.def("philox_line",
              [](uint64_t seed, uint64_t subsequence) { return line_of(Philox(seed, subsequence)); });
-  nb::class_<Stream>(module, "Stream")
+  static PyMethodDef methods[] = {
+      {"draw", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(draw)), METH_FASTCALL, nullptr},
+      {}};
+  static PyType_Slot slots[] = {{Py_tp_methods, methods}, {}};
+  nb::class_<Stream>(module, "Stream", nb::type_slots(slots))
       .def(nb::init<const std::string&, unsigned>())
-      .def("draw", &Stream::draw, "name"_a, "dtype"_a.none(), "size"_a.none(), "parameters"_a)
+      .def("for_part", &Stream::for_part)
       .def("fill", &Stream::fill, "name"_a, "out"_a, "part"_a.none(), "parameters"_a)
       .def("sample", &Stream::sample)
       .def("sample_by_weight", &Stream::sample_by_weight)
@@ -38,11 +53,11 @@ void bind_stream(nb::module_& module) {
            })
       .def_prop_rw(
           "line", [](Stream& self) { return line_after(self, [](const auto& rng) { return rng; }); },
-          [](Stream& self, const std::string& line) { self.set(parse_generator(line)); })
+          [](Stream& self, const std::string& line) { self.state().set(parse_generator(line)); })
       .def_prop_rw(
-          "position", [](Stream& self) { return position_of(self.get()); },
+          "position", [](Stream& self) { return position_of(self.state().get()); },
           [](Stream& self, uint64_t position) {
-            const bool moved = self.with(0, [&](AnyGenerator& any) {
+            const bool moved = self.state().with(0, [&](AnyGenerator& any) {
               return std::visit([&](auto& rng) { return rng.set_position(position); }, any);
             });
             detail::require(moved, "position must be below 2^63");

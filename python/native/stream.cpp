@@ -63,24 +63,45 @@ AnyGenerator parse_generator(const std::string& line) {
   throw nb::value_error("this is not a saved state of version 1, or it is cut short");
 }
 
-nb::object Stream::draw(const char* name, nb::handle dtype, nb::handle size, const nb::args& parameters) {
-  static std::vector<Parameter> numbers;  // the GIL guards it
+nb::object Stream::draw(PyObject* const* arguments, size_t count) {
+  constexpr size_t fixed = 5;
+  require(count >= fixed, "draw takes five arguments or more");
+  const char* name = nb::cast<const char*>(nb::handle(arguments[1]));
+  const nb::handle size = arguments[2];
+  const nb::handle dtype = arguments[3];
+  const nb::handle out = arguments[4];
+
+  thread_local std::vector<Parameter> numbers;
   numbers.clear();
-  for (const nb::handle parameter : parameters) {
-    const std::optional<Parameter> number = number_of(parameter);
-    if (!number) return nb::none();
-    numbers.push_back(*number);
+  for (size_t i = fixed; i < count; ++i) {
+    if (const std::optional<Parameter> number = number_of(arguments[i])) numbers.push_back(*number);
   }
+  const bool plain = whole_ && numbers.size() == count - fixed;
   uint64_t n = 1;
-  if (!size.is_none() && !(PyLong_CheckExact(size.ptr()) && nb::try_cast(size, n))) return nb::none();
-  PyObject* code = dtype.is_none() ? nullptr : PyDict_GetItem(numpy().types.ptr(), dtype.ptr());
-  if (!dtype.is_none() && code == nullptr) return nb::none();
-  const Type type = code == nullptr ? usual_type(name) : static_cast<Type>(PyLong_AsLong(code));
+  if (plain && out.is_none() &&
+      (size.is_none() || (PyLong_CheckExact(size.ptr()) && nb::try_cast(size, n)))) {
+    if (dtype.is_none()) return draw_new(name, usual_type(name), size, n, numbers);
+    if (PyObject* code = PyDict_GetItem(numpy().types.ptr(), dtype.ptr()))
+      return draw_new(name, static_cast<Type>(PyLong_AsLong(code)), size, n, numbers);
+  }
+
+  nb::list list;
+  for (size_t i = fixed; i < count; ++i) list.append(nb::handle(arguments[i]));
+  if (!plain || !size.is_none() || !dtype.is_none() || out.is_none()) {
+    return nb::handle(arguments[0])
+        .attr("_draw_any")(nb::handle(arguments[1]), size, dtype, out, nb::tuple(list));
+  }
+  fill(name, out, nb::none(), nb::tuple(list));
+  return nb::borrow(out);
+}
+
+nb::object Stream::draw_new(std::string_view name, Type type, nb::handle size, uint64_t n,
+                            const std::vector<Parameter>& numbers) {
   const AnyDistribution d = make_distribution(*host_, name, type, numbers);
 
   if (size.is_none()) {
     return with_type(type, [&](auto value) {
-      with(1, [&](AnyGenerator& rng) { host_->fill(&value, 1, rng, d.sampler); });
+      state_->with(1, [&](AnyGenerator& rng) { host_->fill(&value, 1, rng, d.sampler); });
       return nb::cast(static_cast<detail::RealOf<decltype(value)>>(value));
     });
   }
@@ -90,7 +111,7 @@ nb::object Stream::draw(const char* name, nb::handle dtype, nb::handle size, con
   if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_WRITABLE) != 0) throw nb::python_error();
   void* data = buffer.buf;
   PyBuffer_Release(&buffer);
-  with(n, [&](AnyGenerator& rng) { host_->fill(data, n, rng, d.sampler); });
+  state_->with(n, [&](AnyGenerator& rng) { host_->fill(data, n, rng, d.sampler); });
   return array;
 }
 
@@ -144,7 +165,7 @@ void Stream::fill(const char* name, nb::handle out, nb::handle part, const nb::t
   if (!copies.empty() && copies.size() == arrays.size())
     check_on_host(*host_, name, view.type, values, arrays);
   const AnyDistribution d = make_distribution(device, name, view.type, values);
-  with(view.size(), [&](AnyGenerator& rng) {
+  state_->with(view.size(), [&](AnyGenerator& rng) {
     if (slice) {
       device.fill_slice(view.data, *slice, rng, d.sampler);
     } else {
@@ -161,7 +182,7 @@ void Stream::fill_singly(const char* name, const View& out, const std::vector<Pa
   const size_t size = size_of(out.type);
   std::vector<uint64_t> made(detail::divide_up<uint64_t>(out.size() * size, 8));
   auto* bytes = reinterpret_cast<char*>(made.data());
-  with(out.size(), [&](AnyGenerator& shared) {
+  state_->with(out.size(), [&](AnyGenerator& shared) {
     AnyGenerator rng = shared;
     AnyGenerator pair_start = rng;
     std::vector<Parameter> own = parameters;
@@ -199,7 +220,7 @@ void Stream::sample(nb::handle out, uint64_t n) {
   require(view.is_contiguous(), "out must be contiguous for a permutation");
   const std::shared_ptr<Device> card = view.card();
   Device& device = card ? *card : *host_;
-  with(view.size(), [&](AnyGenerator& rng) {
+  state_->with(view.size(), [&](AnyGenerator& rng) {
     device.fill_sample(view.data, view.type, view.size(), n, rng);
     view.finish(device);
   });
@@ -216,7 +237,7 @@ void Stream::sample_by_weight(nb::handle out, nb::handle weights) {
     if (weight[i] > 0) race.emplace_back(0, i);
   }
   require(indices.size() <= race.size(), "p has fewer entries above zero than the sample has places");
-  with(view.size(), [&](AnyGenerator& rng) {
+  state_->with(view.size(), [&](AnyGenerator& rng) {
     std::vector<double> noise(view.size());
     host_->fill(noise.data(), noise.size(), rng, Gumbel<double>());
     for (auto& [time, i] : race) {

@@ -25,77 +25,75 @@ class Distributions:
 
     def random(self, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Floats on [0, 1)."""
-        if dtype is not None or out is not None:
-            _require_floats(_arrays.shape_and_type(out)[1] if dtype is None else _arrays.dtype_name(dtype))
-        return self._draw("standard", size, np.float64 if dtype is None and out is None else dtype, out)
+        return self._stream.draw(self, "unit", size, dtype, out)
 
     def standard_normal(self, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Normals with mean 0 and standard deviation 1."""
-        return self._draw("standard_normal", size, dtype, out)
+        return self._stream.draw(self, "standard_normal", size, dtype, out)
 
     def standard_exponential(self, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Exponentials with mean 1."""
-        return self._draw("standard_exponential", size, dtype, out)
+        return self._stream.draw(self, "standard_exponential", size, dtype, out)
 
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Floats on [low, high)."""
-        return self._draw("uniform", size, dtype, out, low, high)
+        return self._stream.draw(self, "uniform", size, dtype, out, low, high)
 
     def open_uniform(self, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Floats on (0, 1) that keep their precision down to 2^-62."""
-        return self._draw("open_uniform", size, dtype, out)
+        return self._stream.draw(self, "open_uniform", size, dtype, out)
 
     def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Normals with mean `loc` and standard deviation `scale`."""
-        return self._draw("normal", size, dtype, out, loc, scale)
+        return self._stream.draw(self, "normal", size, dtype, out, loc, scale)
 
     def exponential(self, scale: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Exponentials with mean `scale`."""
-        return self._draw("exponential_mean", size, dtype, out, scale)
+        return self._stream.draw(self, "exponential_mean", size, dtype, out, scale)
 
     def lognormal(
         self, mean: Any = 0.0, sigma: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None
     ) -> Any:
         """Exponentials of normals."""
-        return self._draw("log_normal", size, dtype, out, mean, sigma)
+        return self._stream.draw(self, "log_normal", size, dtype, out, mean, sigma)
 
     def truncated_normal(
         self, loc: Any, scale: Any, low: Any, high: Any, size: Size = None, dtype: Any = None, out: Any = None
     ) -> Any:
         """Normals, given that they lie in [low, high]. The bounds are values, not multiples of `scale`."""
-        return self._draw("truncated_normal", size, dtype, out, loc, scale, low, high)
+        return self._stream.draw(self, "truncated_normal", size, dtype, out, loc, scale, low, high)
 
     def gumbel(self, loc: Any = 0.0, scale: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Gumbel draws, with the long tail on the right."""
-        return self._draw("gumbel", size, dtype, out, loc, scale)
+        return self._stream.draw(self, "gumbel", size, dtype, out, loc, scale)
 
     def standard_gamma(self, shape: Any, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Gammas with scale 1."""
-        return self._draw("gamma", size, dtype, out, shape)
+        return self._stream.draw(self, "gamma", size, dtype, out, shape)
 
     def gamma(self, shape: Any, scale: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Gammas with mean `shape * scale`."""
-        return self._draw("gamma", size, dtype, out, shape, scale)
+        return self._stream.draw(self, "gamma", size, dtype, out, shape, scale)
 
     def log_gamma(self, shape: Any, scale: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Logarithms of gammas, which tiny shapes do not underflow."""
-        return self._draw("log_gamma", size, dtype, out, shape, scale)
+        return self._stream.draw(self, "log_gamma", size, dtype, out, shape, scale)
 
     def beta(self, a: Any, b: Any, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Betas on [0, 1]."""
-        return self._draw("beta", size, dtype, out, a, b)
+        return self._stream.draw(self, "beta", size, dtype, out, a, b)
 
     def bernoulli(self, p: Any = 0.5, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """True with probability `p`."""
-        return self._draw("bernoulli", size, dtype, out, p)
+        return self._stream.draw(self, "bernoulli", size, dtype, out, p)
 
     def poisson(self, lam: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Poisson counts with mean `lam`."""
-        return self._draw("poisson", size, dtype, out, lam)
+        return self._stream.draw(self, "poisson", size, dtype, out, lam)
 
     def binomial(self, n: Any, p: Any, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Successes in `n` trials."""
-        return self._draw("binomial", size, dtype, out, n, p)
+        return self._stream.draw(self, "binomial", size, dtype, out, n, p)
 
     def integers(
         self, low: Any, high: Any = None, size: Size = None, dtype: Any = None, endpoint: bool = False, out: Any = None
@@ -113,21 +111,12 @@ class Distributions:
         if dtype is not None and out is None and _arrays.dtype_name(dtype) == "bool":
             if np.any(np.less(low, 0)) or np.any(np.greater(high, 1)):
                 raise ValueError("low and high are out of range for bool")
-            return self._draw("uniform_int", size, np.uint8, None, low, high) != 0
-        return self._draw("uniform_int", size, dtype, out, low, high)
+            return self._stream.draw(self, "uniform_int", size, np.uint8, None, low, high) != 0
+        return self._stream.draw(self, "uniform_int", size, dtype, out, low, high)
 
-    def _draw(self, name: str, size: Size, dtype: Any, out: Any, *parameters: Any) -> Any:
-        if self._block is None:
-            if out is None:
-                result = self._stream.draw(name, dtype, size, *parameters)
-                if result is not None:
-                    return result
-            elif size is None and dtype is None and _NUMBERS.issuperset(map(type, parameters)):
-                self._stream.fill(name, out, None, parameters)
-                return out
-        return self._draw_any(name, size, dtype, out, [_number_or_array(each) for each in parameters])
-
-    def _draw_any(self, name: str, size: Size, dtype: Any, out: Any, parameters: list[Any]) -> Any:
+    def _draw_any(self, name: str, size: Size, dtype: Any, out: Any, given: tuple[Any, ...]) -> Any:
+        """What the native module calls for all but plain numbers, into `out` or a new array of one dimension."""
+        parameters = [_number_or_array(each) for each in given]
         shape = None if size is None else _arrays.shape_of(size)
         if self._block is not None:
             if shape not in (None, self._shape):
@@ -165,7 +154,7 @@ class Part(Distributions):
         items[at : at + 1] = [slice(None)] * (len(whole) - named)
         picked = [range(extent)[item] for extent, item in zip(whole, items, strict=True)]
         ranges = [each if isinstance(each, range) else range(each, each + 1) for each in picked]
-        self._stream = stream
+        self._stream = stream.for_part()
         self._shape = tuple(len(each) for each in picked if isinstance(each, range))
         self._block = (
             whole,
@@ -173,11 +162,6 @@ class Part(Distributions):
             tuple(len(each) for each in ranges),
             tuple(each.step for each in ranges),
         )
-
-
-def _require_floats(name: str) -> None:
-    if "float" not in name:
-        raise TypeError(f"random gives floats, not {name}")
 
 
 def _whole(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """The generator: its state, its children, and the methods that choose and reorder."""
 
+import math
 import threading
 from collections.abc import MutableSequence
 from typing import Any
@@ -91,7 +92,8 @@ class Generator(Distributions):
 
     def bytes(self, length: int) -> bytes:
         """The stream's next bytes."""
-        return self._stream.draw("standard", np.uint8, unsigned("length", length, 63)).tobytes()  # type: ignore[no-any-return]
+        data: bytes = self._stream.draw(self, "standard", unsigned("length", length, 63), np.uint8, None).tobytes()
+        return data
 
     def choice(
         self,
@@ -109,7 +111,7 @@ class Generator(Distributions):
         if out is not None and population is not None:
             raise TypeError("out takes indices, so a must be a count")
         if p is None and replace and n != 0:
-            picks = self._draw("uniform_int", size, None, out, 0, n - 1)
+            picks = self._stream.draw(self, "uniform_int", size, None, out, 0, n - 1)
         else:
             shape = None if size is None else _arrays.shape_of(size)
             picks = self._pick(n, shape, replace, None if p is None else np.ascontiguousarray(p, np.float64), out)
@@ -148,7 +150,7 @@ class Generator(Distributions):
         if weights is not None and weights.shape != (n,):
             raise ValueError(f"p must have one entry for each of the {n} of a, not the shape {weights.shape}")
         picks = _arrays.output(shape, None, out, np.uint32 if replace else np.int64)
-        count = int(np.prod(_arrays.shape_and_type(picks)[0]))
+        count = math.prod(picks.shape if out is None else _arrays.shape_and_type(out)[0])
         if count > n and (n == 0 or not replace):
             raise ValueError(
                 f"cannot take {count} from a population of {n}" + ("" if replace else " without replacement")

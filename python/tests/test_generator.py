@@ -66,7 +66,7 @@ def test_seeds():
         (ValueError, "engine", lambda _: Generator(1, engine="mt")),
         (ValueError, "K must", lambda _: Generator(1, chunk_length=3)),
         (ValueError, "size", lambda rng: rng.random(-1)),
-        (TypeError, "floats", lambda rng: rng.random(3, dtype=np.int32)),
+        (ValueError, "cannot give", lambda rng: rng.random(3, dtype=np.int32)),
         (ValueError, "sd", lambda rng: rng.normal(0, -1)),
         (ValueError, "element 1", lambda rng: rng.normal(0, [1, np.nan])),
         (ValueError, "b must", lambda rng: rng.beta(1, [1, -1])),

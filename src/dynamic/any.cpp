@@ -223,6 +223,7 @@ AnyDistribution choice(const Request& r) {
 
 constexpr Entry ENTRIES[] = {
     {"standard", "", 0, 0, Type::u64, plain<StandardBits, Anything>},
+    {"unit", "", 0, 0, Type::f64, plain<Standard, Floats>},
     {"standard_normal", "", 0, 0, Type::f64, plain<detail::StandardNormalFor, Floats>},
     {"standard_exponential", "", 0, 0, Type::f64, plain<StandardExponential, Reals>},
     {"uniform", "[a=0 b=1]", 0, 2, Type::f64, two_reals<Uniform, Floats, 0>},

@@ -10,13 +10,6 @@ struct alignas(sizeof(T) * Count) Packet {
   T item[Count];
 };
 
-// Asks for a line that will be read soon. The address need not be valid.
-TANDEM_FN void prefetch([[maybe_unused]] uintptr_t address) {
-#ifdef TANDEM_ON_PTX
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
-}
-
 // To local memory.
 TANDEM_FN void store_local(uint32_t* to, const uint32_t (&w)[4]) {
 #ifdef __CUDA_ARCH__
@@ -33,7 +26,8 @@ TANDEM_FN void store_local(uint32_t* to, const uint32_t (&w)[4]) {
 }
 
 // To global memory. It goes as whole words, and in PTX by name, since compilers split it otherwise.
-template <class T, unsigned Count>
+// With `Passing`, its line is the first to leave the cache.
+template <bool Passing = false, class T, unsigned Count>
 TANDEM_FN void store_packet(T* to, const T (&values)[Count]) {
   using Word = UnsignedOfSize<least<size_t>(sizeof(T) * Count, greatest<size_t>(sizeof(T), 4))>;
   constexpr unsigned per_word = least<size_t>(Count, divide_up<size_t>(4, sizeof(T)));
@@ -46,7 +40,12 @@ TANDEM_FN void store_packet(T* to, const T (&values)[Count]) {
     w[i / per_word] |= static_cast<Word>(bits << (8 * sizeof(T) * (i % per_word)));
   }
 #ifdef TANDEM_ON_PTX
-  if constexpr (words == 4) {
+  if constexpr (words == 4 && Passing) {
+    asm volatile("st.global.cs.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(w[0]), "r"(w[1]), "r"(w[2]),
+                 "r"(w[3]));
+  } else if constexpr (words == 2 && sizeof(Word) == 8 && Passing) {
+    asm volatile("st.global.cs.v2.b64 [%0], {%1, %2};" ::"l"(to), "l"(w[0]), "l"(w[1]));
+  } else if constexpr (words == 4) {
     asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(w[0]), "r"(w[1]), "r"(w[2]),
                  "r"(w[3]));
   } else if constexpr (words == 2 && sizeof(Word) == 8) {

@@ -16,19 +16,24 @@ void run_order(const Cpu& where, const Permutation& order, uint64_t k, const Put
     return Backend<Cpu>::each(where, k, [&](uint64_t place) { put(place, order[place]); }, wait);
   }
   const cpu::Kernels& kernels = cpu::kernels_for(where.instructions);
+  const Feistel& network = order.network();
+  // A round at a time over a batch, since one place's rounds are too long a chain to overlap with the next's.
   Backend<Cpu>::in_pieces(where, k, [&](uint64_t first, uint64_t end) {
     constexpr uint32_t batch = 512;
-    alignas(64) uint32_t places[batch];
-    alignas(64) uint32_t indices[batch];
-    uint16_t misses[batch];
+    const uint32_t shift = network.shift;
+    alignas(64) uint32_t cells[batch];
+    auto* bytes = reinterpret_cast<unsigned char*>(cells);
     for (; first < end; first += batch) {
       const size_t count = least<uint64_t>(batch, end - first);
-      for (uint32_t i = 0; i < batch; ++i) places[i] = static_cast<uint32_t>(first) + i;
-      const size_t missed = kernels.map_units(order.network(), reinterpret_cast<unsigned char*>(places), 0,
-                                              count, reinterpret_cast<unsigned char*>(indices), misses);
-      for (size_t i = 0; i < missed; ++i)
-        indices[misses[i]] = static_cast<uint32_t>(order.network().walk(indices[misses[i]]));
-      for (size_t i = 0; i < count; ++i) put(first + i, indices[i]);
+      for (uint32_t i = 0; i < batch; ++i) {
+        const uint32_t place = static_cast<uint32_t>(first) + i;
+        cells[i] = (place & ((1U << shift) - 1)) | (place >> shift << 16);
+      }
+      for (uint32_t i = 0; i < network.rounds; ++i)
+        kernels.map_units(network.round(i), bytes, 0, count, bytes, nullptr);
+      for (uint32_t& cell : cells) cell = (cell & 0xffff) | (cell >> 16 << shift);
+      for (size_t i = 0; i < count; ++i)
+        put(first + i, TANDEM_RARELY(cells[i] >= order.size()) ? network.walk(cells[i]) : cells[i]);
     }
   });
 }

@@ -56,6 +56,7 @@ class Bounded
     return {resize<Sum>(product.high | (x & U(whole_))) + Like<Sum, U>(low_), product.low < U(threshold_)};
   }
 
+  TANDEM_FN bool misses_rarely() const { return threshold_ >> (Width - 8) == 0; }
   TANDEM_FN Draw threshold() const { return threshold_; }
 
  private:

@@ -32,7 +32,7 @@ using Catalogue = Join<
     TypeList<Standard<bool>, Bernoulli, Choice, Count<uint32_t>, Count<uint64_t>>>;
 // clang-format on
 
-using VectorMaps = Join<Catalogue, TypeList<Feistel>>;
+using VectorMaps = Join<Catalogue, TypeList<FeistelRound>>;
 
 template <class S, class List = VectorMaps>
 inline constexpr bool takes_vectors = false;

@@ -123,17 +123,17 @@ class Count : public Rejection<Count<T>, T, 128, PURPOSE_COUNT> {
     auto impossible = k < R(0.0);
 
     R loss = deviance(at_least(k, 0.0), excess, inverse_mean_);
-    R width = spread(k) * squared_height_;
+    R breadth = spread(k) * squared_height_;
     if (binomial_) {
       const R rest = R(base_rest_) - offset;
       impossible = impossible || rest < R(0.0);
       loss = loss + (deviance(at_least(rest, 0.0), -excess, inverse_rest_) + constant_);
-      width = width * spread(rest);
+      breadth = breadth * spread(rest);
     }
     const R square = margin * margin;
     const R level = tame_quotient(unit_complement(height) * square, fma(square, b_, a_));
     return {to_bits(rounded) - to_bits(R(ROUNDER<double>)) + U(base_),
-            impossible || minus_log<1>(level * level * width) < loss + loss};
+            impossible || minus_log<1>(level * level * breadth) < loss + loss};
   }
 
   uint64_t base_ = 0;               // the whole part of the mean

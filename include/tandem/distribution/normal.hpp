@@ -30,6 +30,7 @@ struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
   static constexpr bool can_miss = true;
   static constexpr uint64_t purpose = PURPOSE_NORMAL64;
   static constexpr unsigned table_bytes = detail::ZIGGURAT_LAYERS * sizeof(detail::TableRow);
+  static TANDEM_FN bool misses_rarely() { return true; }
 
   template <class Place>
   static TANDEM_FN const detail::TableRow* table(Place&& place) {
@@ -94,6 +95,7 @@ struct FromNormal : Sampler<Self, T, StandardNormal<Real>::width, StandardNormal
   static constexpr bool aligns_when_empty = Source::aligns_when_empty;
   static constexpr unsigned table_bytes = Source::table_bytes;
   static constexpr uint64_t purpose = PURPOSE_NORMAL64;
+  static TANDEM_FN bool misses_rarely() { return true; }
 
   template <class Place>
   static TANDEM_FN auto table(Place&& place) {

@@ -9,68 +9,67 @@
 namespace tandem {
 namespace detail {
 
-// A keyed bijection of `[0, rows * 2^shift)`: a Feistel network that adds to the row and to the column in
-// turn. As a sampler it maps indices below 2^32, so that the CPU back end has it in vectors; one past `n` is
-// a miss.
-class Feistel : public Sampler<Feistel, uint32_t, 32> {
- public:
-  static constexpr bool can_miss = true;
-  static constexpr unsigned MOST_ROUNDS = 10;
+// One round of a Feistel network on a grid: it adds to the column, and then to the row. As a sampler it maps
+// cells of 16 bits each way, so that the CPU back end has it in vectors.
+struct FeistelRound : Sampler<FeistelRound, uint32_t, 32> {
+  Key key;
+  uint32_t last_column, rows;
 
-  Feistel() = default;
+  TANDEM_FN FeistelRound(const Key& round_key, uint32_t column_mask, uint32_t row_count)
+      : key(round_key), last_column(column_mask), rows(row_count) {}
 
-  template <class G>
-  TANDEM_FN Feistel(uint64_t n, G& rng)
-      : n_(n),
-        shift_(static_cast<uint32_t>(bit_length(n - 1) + 1) / 2),
-        rows_(static_cast<uint32_t>((n - 1) >> shift_) + 1),
-        // Each round cuts the bias of a pair of places by the size of a half, so small halves need more.
-        rounds_(least(greatest(1 + divide_up(32U, shift_ - 1), 4U), unsigned{MOST_ROUNDS})) {
-    for (uint32_t i = 0; i < rounds_; ++i) keys_[i] = {{rng.urand(), rng.urand(), rng.urand(), rng.urand()}};
-  }
-
-  // Applies the bijection until the result is below `n`.
-  TANDEM_FN uint64_t walk(uint64_t x) const {
-    do {
-      const Wide<uint32_t> cell =
-          scramble(static_cast<uint32_t>(x) & last_column(), static_cast<uint32_t>(x >> shift_));
-      x = (uint64_t{cell.high} << shift_) | cell.low;
-    } while (TANDEM_RARELY(x >= n_));
-    return x;
-  }
-
-  // For `n` up to 2^31.
   template <class U>
-  TANDEM_FN Attempt<U, MaskOf<U>> map(U x) const {
-    const Wide<U> cell = scramble(x & U(last_column()), mul_wide(x, U(1U << (32 - shift_))).high);
-    const U result = (cell.high * U(1U << shift_)) | cell.low;
-    return {result, !(result < U(static_cast<uint32_t>(n_)))};
+  TANDEM_FN Wide<U> apply(Wide<U> cell) const {
+    const U column = (cell.low + hash(cell.high, key.w[0], key.w[1])) & U(last_column);
+    const U row = cell.high + mul_wide(hash(column, key.w[2], key.w[3]), U(rows)).high;
+    return {column, select(row < U(rows), row, row - U(rows))};
+  }
+
+  template <class U>
+  TANDEM_FN U map(U x) const {
+    const Wide<U> cell = apply(Wide<U>{x, shr<16>(x)});
+    return cell.low | shl<16>(cell.high);
   }
 
  private:
-  TANDEM_FN uint32_t last_column() const { return ~0U >> (32 - shift_); }
-
   template <class U>
   static TANDEM_FN U hash(U x, uint32_t first_key, uint32_t second_key) {
     x = (x ^ U(first_key)) * U(0x9e3779b1);
     x = (x ^ shr<16>(x) ^ U(second_key)) * U(0x85ebca6b);
     return x ^ shr<16>(x);
   }
+};
 
-  template <class U>
-  TANDEM_FN Wide<U> scramble(U column, U row) const {
-    for (uint32_t i = 0; i < rounds_; ++i) {
-      const uint32_t* key = keys_[i].w;
-      column = (column + hash(row, key[0], key[1])) & U(last_column());
-      row = row + mul_wide(hash(column, key[2], key[3]), U(rows_)).high;
-      row = select(row < U(rows_), row, row - U(rows_));
-    }
-    return {column, row};
+// A keyed bijection of `[0, rows * 2^shift)`, which has `[0, n)` in it.
+struct Feistel {
+  static constexpr unsigned MOST_ROUNDS = 10;
+
+  uint64_t n = 0;
+  uint32_t shift = 0, rows = 0, rounds = 0;
+  Key keys[MOST_ROUNDS]{};
+
+  template <class G>
+  TANDEM_FN void draw(uint64_t places, G& rng) {
+    n = places;
+    shift = static_cast<uint32_t>(bit_length(n - 1) + 1) / 2;
+    rows = static_cast<uint32_t>((n - 1) >> shift) + 1;
+    // Each round cuts the bias of a pair of places by the size of a half, so small halves need more.
+    rounds = least(greatest(1 + divide_up(32U, shift - 1), 4U), unsigned{MOST_ROUNDS});
+    for (uint32_t i = 0; i < rounds; ++i) keys[i] = {{rng.urand(), rng.urand(), rng.urand(), rng.urand()}};
   }
 
-  uint64_t n_ = 0;
-  uint32_t shift_ = 0, rows_ = 0, rounds_ = 0;
-  Key keys_[MOST_ROUNDS]{};
+  TANDEM_FN uint32_t last_column() const { return ~0U >> (32 - shift); }
+  TANDEM_FN FeistelRound round(uint32_t i) const { return {keys[i], last_column(), rows}; }
+
+  // Applies the bijection until the result is below `n`.
+  TANDEM_FN uint64_t walk(uint64_t x) const {
+    do {
+      Wide<uint32_t> cell = {static_cast<uint32_t>(x), static_cast<uint32_t>(x >> shift)};
+      for (uint32_t i = 0; i < rounds; ++i) cell = round(i).apply(cell);
+      x = (uint64_t{cell.high} << shift) | cell.low;
+    } while (TANDEM_RARELY(x >= n));
+    return x;
+  }
 };
 
 }  // namespace detail
@@ -87,7 +86,7 @@ class Permutation {
                                             "tandem: a permutation has at most 2^62 places"))
       n_ = 0;
     if (n_ > LISTED) {
-      network_ = detail::Feistel(n_, rng);
+      network_.draw(n_, rng);
       return;
     }
     for (uint32_t i = 1; i < n_; ++i) {

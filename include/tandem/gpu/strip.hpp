@@ -26,29 +26,28 @@ class Column {
 
   // Writes the blocks of the next rows to rows `first` to 4.
   TANDEM_FN void write(const Engine& engine, unsigned first) {
-    if (left_ >= WINDOW_ROWS) {  // never so at the start, the only time that `first` is 0
-      left_ -= WINDOW_ROWS;
-      Block blocks[WINDOW_ROWS];
-      TANDEM_UNROLL
-      for (Block& block : blocks) block = last_ = Engine::next(state_);
-      if (aligned_) {
-        put_all<true>(blocks);
-      } else {
-        put_all<false>(blocks);
-      }
-      return;
-    }
     TANDEM_ROLLED
-    for (unsigned i = first; i <= WINDOW_ROWS; ++i) {
+    for (unsigned i = first; i != 1 || left_ < WINDOW_ROWS;) {
       if (left_ == 0) {
         // Nobody reads rows before the stream, so they need not be the right ones.
         state_ = seek(engine, static_cast<uint64_t>(greatest<int64_t>(row_, 0)), column_);
         left_ = chunk_length_of(engine) - depth_of(engine, static_cast<uint64_t>(row_));
         row_ += left_;
+        if (i == 1 && left_ >= WINDOW_ROWS) break;
       }
       --left_;
       last_ = Engine::next(state_);
       put(i, last_);
+      if (++i > WINDOW_ROWS) return;
+    }
+    left_ -= WINDOW_ROWS;
+    Block blocks[WINDOW_ROWS];
+    TANDEM_UNROLL
+    for (Block& block : blocks) block = last_ = Engine::next(state_);
+    if (aligned_) {
+      put_all<true>(blocks);
+    } else {
+      put_all<false>(blocks);
     }
   }
 

@@ -161,6 +161,13 @@ class WarpFiller {
     return missed;
   }
 
+  // A rare miss waits long for its retry. If its line had left the cache by then, memory would have to read
+  // it back. So packets are stored as passing, and a miss touches its line with a plain store, which makes it
+  // stay.
+  TANDEM_FN bool keeps_missed_lines() const {
+    return S::can_miss && Sink::rewritable && plan_.sampler.misses_rarely();
+  }
+
   static constexpr uint32_t ALL = (1U << PACKET) - 1;
 
   // A bit for each element of a packet that is before `limit`.
@@ -168,10 +175,10 @@ class WarpFiller {
     return (1U << least(greatest(limit, element) - element, unsigned{PACKET})) - 1;
   }
 
-  static TANDEM_FN void put(const Sink& sink, int64_t at, const T (&values)[PACKET],
-                            [[maybe_unused]] bool packed, uint32_t wanted) {
+  TANDEM_FN void put(const Sink& sink, int64_t at, const T (&values)[PACKET], [[maybe_unused]] bool packed,
+                     uint32_t wanted) const {
     if constexpr (Sink::takes_packets) {
-      if (packed) return sink.put_packet(at, values);
+      if (packed) return sink.put_packet(at, values, keeps_missed_lines());
     }
     TANDEM_UNROLL
     for (unsigned i = 0; i < PACKET; ++i) {
@@ -188,7 +195,7 @@ class WarpFiller {
     moved[0] = lane_ == 0 ? before : bit_cast<T>(static_cast<BitsOf<T>>(neighbours));
     TANDEM_UNROLL
     for (unsigned i = 1; i < PACKET; ++i) moved[i] = values[i - 1];
-    sink.put_packet(-1, moved);
+    sink.put_packet(-1, moved, false);
     if (ends_plain_ && lane_ == WARP - 1) sink.put(PACKET - 1, values[PACKET - 1]);
   }
 
@@ -205,6 +212,8 @@ class WarpFiller {
         const uint32_t slot = queued_ + count_ones(pushing & ((1U << lane_) - 1));
         queue.place[slot] = ((first + in_window) * STRIPS) + strip;
         queue.words[slot] = words_at<S>(read<S::width>(strip, in_window), 0);
+        if (keeps_missed_lines())
+          sink_.for_run({0, memory_.strips[strip].offset}).put(first + in_window, T{});
       }
       queued_ += count_ones(pushing);
       if (queued_ >= WARP || pushing == 0) retry_queued();

@@ -65,6 +65,9 @@ struct Sampler : detail::DistributionTag {
     return false;
   }
 
+  // Whether fewer than about one element in 200 miss. It only tunes a GPU's stores.
+  static TANDEM_FN bool misses_rarely() { return false; }
+
   // If true, the map costs so little that a GPU's fill is bound by its stores.
   static constexpr bool is_light = false;
 

@@ -36,8 +36,8 @@ struct Store {
   }
 
   template <unsigned Count>
-  TANDEM_FN void put_packet(int64_t i, const T (&values)[Count]) const {
-    store_packet(out + i, values);
+  TANDEM_FN void put_packet(int64_t i, const T (&values)[Count], bool passing) const {
+    passing ? store_packet<true>(out + i, values) : store_packet(out + i, values);
   }
 };
 
@@ -91,13 +91,11 @@ struct Combine {
 
   TANDEM_ANY_CALLER
   template <class Value, unsigned Count>
-  TANDEM_FN void put_packet(int64_t i, const Value (&values)[Count]) const {
-    // Loads cannot pass the stores, so each waits alone unless the next ones are on their way.
-    prefetch(reinterpret_cast<uintptr_t>(in + i) + 1024);
+  TANDEM_FN void put_packet(int64_t i, const Value (&values)[Count], bool /*passing*/) const {
     Packet<T, Count> packet = *reinterpret_cast<const Packet<T, Count>*>(in + i);
     TANDEM_UNROLL
     for (unsigned k = 0; k < Count; ++k) packet.item[k] = function(packet.item[k], static_cast<V>(values[k]));
-    store_packet(out + i, packet.item);
+    store_packet<true>(out + i, packet.item);
   }
 };
 
