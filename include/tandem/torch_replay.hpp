@@ -61,7 +61,7 @@ Done<Where> run_parts(const Where& where, const std::vector<Part>& parts, TorchR
 template <class Where, class T, class Map>
 Done<Where> replay(const Where& where, T* out, uint64_t n, TorchReplay& state, const Map& map,
                    const Wait<Where>& wait) {
-  check_pointer(out, n);
+  check_pointer(where, out, n);
   TorchReplay end = state;
   std::vector<Spread<NativeOf<T>, Map>> parts;
   plan_parts(parts, reinterpret_cast<NativeOf<T>*>(out), n, end, map);
@@ -126,7 +126,7 @@ detail::Done<Where> torch_dropout_mask(Where&& where, bool* mask, uint64_t n, To
   using namespace detail;
   static_assert(std::is_floating_point_v<RealOf<NativeOf<Element>>>, "dropout is for floats");
   require(is_probability(p), "tandem::torch_dropout_mask: p must be from 0 to 1");
-  check_pointer(mask, n);
+  check_pointer(where, mask, n);
   // The uniform is a float. A double tensor compares it with the unrounded probability.
   const double keep = exact::sub(1.0, p);
   const float near = rounded::fence(static_cast<float>(keep));

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "dynamic/types.hpp"
-#include "tandem/distribution/catalogue.hpp"
+#include "tandem/catalogue.hpp"
 #include "tandem/philox.hpp"
 
 namespace tandem::dynamic {

@@ -14,6 +14,7 @@ struct detail::Backend<OneByOne> {
   using Done = void;
   static constexpr bool short_runs_alone = false;
 
+  static bool reaches(OneByOne /*where*/, const void* /*pointer*/) { return true; }
   static void check(OneByOne /*where*/) {}
   static void nothing(OneByOne /*where*/, NoWait /*wait*/) {}
 

@@ -114,5 +114,20 @@ TEST_P(Fill, ARefusalChangesNothing) {
   EXPECT_TRUE(rng == start);
 }
 
+TEST_P(Fill, TheHostsMemoryIsRefusedOrFilled) {
+  const AnyDistribution d = parse_distribution(host(), "choice u32 1 2 3");
+  AnyGenerator rng = Rng(1);
+  AnyGenerator reference = rng;
+  Bytes got(400);
+  try {
+    device().fill(got.data(), 100, rng, Standard<uint32_t>{});
+    device().wait();
+    EXPECT_TRUE(same(got, filled(host(), 100, reference, parse_distribution(host(), "standard u32"))));
+  } catch (const std::invalid_argument&) {
+    EXPECT_REFUSED("can reach", filled(device(), 100, rng, d));
+  }
+  EXPECT_TRUE(rng == reference);
+}
+
 }  // namespace
 }  // namespace tandem::test

@@ -75,6 +75,8 @@ struct Backend<Cpu> {
   using Done = void;
   static constexpr bool short_runs_alone = false;
 
+  static bool reaches(const Cpu& /*where*/, const void* /*pointer*/) { return true; }
+
   static void check(const Cpu& where) { cpu::kernels_for(where.instructions); }
 
   static std::shared_ptr<const void> upload(const Cpu& /*where*/, const void* data, size_t bytes) {
@@ -138,7 +140,7 @@ bool fill_at_once(const Cpu& where, T* out, uint64_t n, G& rng, const S& sampler
   if (n > most_blocks * BLOCK_BITS / S::width || n == 0 || S::per_element) return false;
   const Span span = checked_span<S>(rng.position(), n);
   sampler.check(n);
-  check_pointer(out, n);
+  check_pointer(where, out, n);
   const cpu::Kernels& kernels = cpu::kernels_for(where.instructions);
 
   alignas(64) unsigned char bits[((most_blocks + 2) * sizeof(Block)) + cpu::OVERREAD_BYTES];

@@ -1,8 +1,8 @@
 // The kernels that the library holds, compiled once for each instruction set.
 #pragma once
 
+#include "tandem/catalogue.hpp"
 #include "tandem/cpu/vector_kernels.hpp"
-#include "tandem/distribution/catalogue.hpp"
 #include "tandem/engine/philox4x32.hpp"
 #include "tandem/engine/tandem8x32.hpp"
 

@@ -44,7 +44,7 @@ void run_order(const Cpu& where, const Permutation& order, uint64_t k, const Put
 template <class T, class G>
 void shuffle(const Cpu& where, T* data, uint64_t n, G& rng) {
   detail::consume_order(where, n, rng, [&](const Permutation& order) {
-    detail::check_pointer(data, n);
+    detail::check_pointer(where, data, n);
     std::vector<T> before(std::make_move_iterator(data), std::make_move_iterator(data + n));
     detail::run_order(where, order, n,
                       [&](uint64_t place, uint64_t index) { data[place] = std::move(before[index]); }, {});

@@ -97,6 +97,7 @@ class DeviceGenerator {
                       const Launch& launch) {
     detail::checked_span<S>(0, n);
     sampler.check(n);
+    detail::check_arrays(where, sampler);
     launch(detail::DevicePlan<Engine, S>{sampler, rng.state(), rng.chunk_length_});
     detail::cuda_launch(detail::BackendOf<Where>::stream_of(where), 1, 1, detail::advance_state<S, Engine>,
                         rng.state(), n);

@@ -100,6 +100,19 @@ struct Backend<Where,
     }
   }
 
+  static bool reaches(const Where& /*where*/, const void* pointer) {
+    cudaPointerAttributes memory{};
+    int device = 0;
+    int reached = 1;
+    check_cuda(cudaPointerGetAttributes(&memory, pointer), "a query of the pointer");
+    check_cuda(cudaGetDevice(&device), "a query of the current device");
+    if (memory.type == cudaMemoryTypeUnregistered)
+      cudaDeviceGetAttribute(&reached, cudaDevAttrPageableMemoryAccess, device);
+    if (memory.type == cudaMemoryTypeDevice && memory.device != device)
+      cudaDeviceCanAccessPeer(&reached, device, memory.device);
+    return reached != 0;
+  }
+
   static void check(const Where& where) {
     cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
     check_cuda(cudaStreamIsCapturing(stream_of(where), &status), "a query of the stream");

@@ -24,7 +24,7 @@ class Column {
   TANDEM_FN Column(Number shared) : shared_(static_cast<P>(shared)) {}
 
   TANDEM_FN P operator[](uint64_t i) const { return array_ != nullptr ? array_[i] : shared_; }
-  TANDEM_FN bool is_shared() const { return array_ == nullptr; }
+  TANDEM_FN const void* array() const { return array_; }
 
  private:
   const P* array_ = nullptr;
@@ -45,6 +45,8 @@ struct Columns {
   Column<First> first;
   Column<Second> second;
 
+  TANDEM_FN const void* array(unsigned which) const { return which == 0 ? first.array() : second.array(); }
+
   template <class D>
   TANDEM_FN const char* fault(uint64_t i) const {
     return D::fault(first[i], second[i]);
@@ -59,6 +61,8 @@ struct Columns {
 template <class First>
 struct Columns<First, void> {
   Column<First> first;
+
+  TANDEM_FN const void* array(unsigned which) const { return which == 0 ? first.array() : nullptr; }
 
   template <class D>
   TANDEM_FN const char* fault(uint64_t i) const {
@@ -99,12 +103,14 @@ class PerElement<D, detail::TypeList<P...>>
   // The arrays have `count` entries.
   TANDEM_FN explicit PerElement(uint64_t count, Column<P>... parameters)
       : count_(count), columns_{parameters...} {
-    if ((parameters.is_shared() && ...)) detail::refuse(fault_at(0));
+    if (((parameters.array() == nullptr) && ...)) detail::refuse(fault_at(0));
   }
 
   TANDEM_FN void check(uint64_t n) const {
     detail::require(n <= count_, "tandem::PerElement: the fill is longer than the parameters' arrays");
   }
+
+  TANDEM_FN const void* array(unsigned which) const { return columns_.array(which); }
 
   // What is wrong with the parameters of element `i`, or null.
   TANDEM_FN const char* fault_at(uint64_t i) const { return columns_.template fault<D>(i); }

@@ -11,6 +11,7 @@ namespace tandem::detail {
 // Each back end's header specialises this for the first argument of its fills, with:
 //   Wait, Done                              the optional last argument of a fill, and what it returns
 //   check(where)                            throws if a generator on the host cannot be used there now
+//   reaches(where, pointer)                 false if it is known that a fill there cannot use this memory
 //   short_runs_alone                        whether a slice's short runs are better made an element at a time
 //   upload(where, data, bytes)              a copy that fills there can read, and its owner
 //   nothing(where, wait)                    an empty fill
@@ -44,11 +45,14 @@ inline constexpr bool can_hold =
     (std::is_integral_v<T> && std::is_integral_v<V> && sizeof(T) == sizeof(V) &&
      std::is_signed_v<T> == std::is_signed_v<V> && std::is_same_v<T, bool> == std::is_same_v<V, bool>);
 
-template <class T>
-void check_pointer(const T* pointer, uint64_t n) {
+template <class Where, class T>
+void check_pointer(const Where& where, const T* pointer, uint64_t n) {
   require(n == 0 || pointer != nullptr, "tandem: the array's pointer is null");
   require(reinterpret_cast<uintptr_t>(pointer) % alignof(T) == 0,
           "tandem: the array's pointer is not aligned for its type");
+  if (n != 0)
+    require(BackendOf<Where>::reaches(where, pointer),
+            "tandem: the array is not in memory that this device can reach");
 }
 
 template <class T>
@@ -56,6 +60,15 @@ bool overlap(const T* a, const T* b, uint64_t n) {
   const auto first = reinterpret_cast<uintptr_t>(a);
   const auto second = reinterpret_cast<uintptr_t>(b);
   return (greatest(first, second) - least(first, second)) / sizeof(T) < n;
+}
+
+template <class Where, class S>
+void check_arrays(const Where& where, const S& sampler) {
+  for (unsigned i = 0; i < 2; ++i) {
+    const void* array = sampler.array(i);
+    require(array == nullptr || BackendOf<Where>::reaches(where, array),
+            "tandem: the distribution's table or parameters are not in memory that this device can reach");
+  }
 }
 
 // Runs `action` only if `work` returns, and passes on its result, which may be void.

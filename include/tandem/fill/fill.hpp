@@ -22,6 +22,7 @@ Done<Where> consume(Where& where, Generator<Self, Engine, Source>& rng, const S&
   const Span span = checked_span<S>(rng.position(), n);
   sampler.check(n);
   BackendOf<Where>::check(where);
+  check_arrays(where, sampler);
   return on_success([&] { return launch(make_plan(sampler, rng.engine(), span.start)); },
                     [&] { Access::move_to(rng, span.end); });
 }
@@ -63,7 +64,7 @@ detail::IfDistribution<D, detail::Done<Where>> fill(Where&& where, T* out, uint6
       if (fill_at_once(where, sink.out, n, rng, sampler)) return;
     }
     return consume(where, rng, sampler, n, [&](const auto& plan) {
-      check_pointer(out, n);
+      check_pointer(where, out, n);
       return run_region(where, plan, Region::whole(n), sink, wait);
     });
   });

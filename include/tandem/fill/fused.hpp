@@ -48,8 +48,8 @@ detail::IfDistribution<D, detail::Done<Where>> transform(Where&& where, const de
   const Combine<T, typename D::value_type, Function> sink{in, out, function};
   return with_sampler(distribution, [&](const auto& sampler) {
     return consume(where, rng, sampler, n, [&](const auto& plan) {
-      check_pointer(in, n);
-      check_pointer(out, n);
+      check_pointer(where, in, n);
+      check_pointer(where, out, n);
       require(in == out || !overlap(in, out, n), "tandem: the two arrays overlap without being the same");
       return run_region(where, plan, Region::whole(n), sink, wait);
     });

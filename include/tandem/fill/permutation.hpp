@@ -60,7 +60,7 @@ detail::Done<Where> fill_sample(Where&& where, T* out, uint64_t k, uint64_t n, G
   return consume_order(where, n, rng, [&](const Permutation& order) {
     require(k <= n, "tandem: k must not exceed n");
     require(n == 0 || n - 1 <= largest_of<T>, "tandem: n is too large for the output type");
-    check_pointer(out, k);
+    check_pointer(where, out, k);
     return run_order(where, order, k, PutIndex<T>{out}, wait);
   });
 }
@@ -77,8 +77,8 @@ detail::Done<Where> fill_shuffled(Where&& where, const detail::Given<T>* in, T* 
                                   const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   return consume_order(where, n, rng, [&](const Permutation& order) {
-    check_pointer(in, n);
-    check_pointer(out, n);
+    check_pointer(where, in, n);
+    check_pointer(where, out, n);
     require(!overlap(in, out, n), "tandem: the two arrays overlap; on the CPU, `shuffle` works in place");
     return run_order(where, order, n, PutEntry<T>{in, out}, wait);
   });

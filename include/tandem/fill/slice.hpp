@@ -52,7 +52,7 @@ detail::IfDistribution<D, detail::Done<Where>> fill_slice(Where&& where, T* out,
   return with_sampler(distribution, [&](const auto& sampler) {
     using Value = typename std::decay_t<decltype(sampler)>::value_type;
     return consume(where, rng, sampler, slice.whole_size(), [&](const auto& plan) {
-      check_pointer(out, slice.size());
+      check_pointer(where, out, slice.size());
       return run_slice(where, plan, slice.region(),
                        Store<Value>{reinterpret_cast<Value*>(out), slice.run_stride()}, wait);
     });

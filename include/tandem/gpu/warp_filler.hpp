@@ -111,10 +111,9 @@ class WarpFiller {
   TANDEM_FN uint32_t map_round(const Table& table, uint32_t first) const {
     uint32_t missed = 0;
     if constexpr (Kind == ANY) {
-      const Sink sink = sink_.from(first + packet_at(0));
       TANDEM_ROLLED
       for (unsigned turn = 0; turn < STRIPS / SIDE_BY_SIDE; ++turn)
-        missed |= map_window<Kind>(table, sink, turn, first);
+        missed |= map_window<Kind>(table, sink_, turn, first);
     } else {
       const Sink sink = sink_.packed().from(first + packet_at(0));
       TANDEM_UNROLL
@@ -124,6 +123,7 @@ class WarpFiller {
     return missed;
   }
 
+  // In a plain round, `round_sink` starts at this thread's first packet.
   template <Round Kind, class Table>
   TANDEM_FN uint32_t map_window(const Table& table, const Sink& round_sink, unsigned turn,
                                 uint32_t first) const {
@@ -153,8 +153,8 @@ class WarpFiller {
       if constexpr (Kind == PLAIN_SKEWED && S::values == 2 && Sink::takes_packets) {
         put_skewed(sink, values, memory_.last_values[1 - (first / Sizes::window % 2)][turn]);
       } else {
-        put(sink, pass * WARP * PACKET, values, packed && (Kind != ANY || strip.skewed == 0),
-            Sink::rewritable ? wanted : wanted & ~misses);
+        put(sink, Kind == ANY ? element : pass * WARP * PACKET, values,
+            packed && (Kind != ANY || strip.skewed == 0), Sink::rewritable ? wanted : wanted & ~misses);
       }
       if constexpr (S::can_miss) missed |= (misses & wanted) << (((turn * Sizes::passes) + pass) * PACKET);
     }
@@ -175,7 +175,7 @@ class WarpFiller {
     return (1U << least(greatest(limit, element) - element, unsigned{PACKET})) - 1;
   }
 
-  TANDEM_FN void put(const Sink& sink, int64_t at, const T (&values)[PACKET], [[maybe_unused]] bool packed,
+  TANDEM_FN void put(const Sink& sink, uint32_t at, const T (&values)[PACKET], [[maybe_unused]] bool packed,
                      uint32_t wanted) const {
     if constexpr (Sink::takes_packets) {
       if (packed) return sink.put_packet(at, values, keeps_missed_lines());

@@ -86,6 +86,10 @@ struct Sampler : detail::DistributionTag {
     return {};
   }
 
+  // Array 0 or 1 of the user's memory that the sampler reads, or null. A fill checks that its device can
+  // reach them.
+  static TANDEM_FN const void* array(unsigned /*which*/) { return nullptr; }
+
   // Throws for arguments that a fill must judge after its length, `n`.
   TANDEM_FN void check(uint64_t /*n*/) const {}
 

@@ -5,8 +5,8 @@
 #include <sycl/sycl.hpp>
 #include <vector>
 
+#include "tandem/catalogue.hpp"
 #include "tandem/cpu/tasks.hpp"
-#include "tandem/distribution/catalogue.hpp"
 #include "tandem/fill/backend.hpp"
 #include "tandem/gpu/fill_kernel.hpp"
 
@@ -38,20 +38,20 @@ struct SyclTeam {
   }
 };
 
-// The GPU's shape.
+// The GPU's shape. A body that was not inlined would copy its arguments to each thread's stack.
 template <class Kernel>
 struct SyclTeamKernel {
   Kernel kernel;
   sycl::local_accessor<typename Kernel::Memory, 1> memory;
 
-  [[sycl::reqd_work_group_size(Kernel::THREADS), sycl::reqd_sub_group_size(gpu::WARP)]] void operator()(
-      sycl::nd_item<1> item) const {
+  [[sycl::reqd_work_group_size(Kernel::THREADS), sycl::reqd_sub_group_size(gpu::WARP)]] TANDEM_INLINE void
+  operator()(sycl::nd_item<1> item) const {
     kernel(SyclTeam{item}, memory[0]);
   }
 };
 
 #if defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX)
-struct PackKernels : cpu::InlineKernels<cpu::Packs> {
+struct LoneKernels : cpu::InlineKernels<cpu::Packs> {
   // A user's own sampler goes one lane at a time.
   template <class S>
   static size_t map_units(const S& sampler, const unsigned char* bits, size_t offset, size_t units,
@@ -60,6 +60,9 @@ struct PackKernels : cpu::InlineKernels<cpu::Packs> {
     return cpu::map_units<Simd>(sampler, bits, offset, units, out, misses);
   }
 };
+#else
+// For a compiler without a device pass, which runs kernels as host code.
+using LoneKernels = cpu::InlineKernels<cpu::OneLane>;
 #endif
 
 // The CPU's shape: each work item does a task alone, with vectors of its own.
@@ -71,8 +74,9 @@ struct SyclLoneKernel {
   cpu::Tasks tasks;
 
   [[sycl::reqd_work_group_size(1)]] void operator()([[maybe_unused]] sycl::nd_item<1> item) const {
-#if defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX)  // NVIDIA's GPUs all take the other shape
-    cpu::fill_share(PackKernels{}, plan, region, sink, tasks.share(item.get_group_linear_id()));
+    // DPC++ never runs this on the host, or on NVIDIA's GPUs, and compiling it there takes long.
+#if !defined(SYCL_IMPLEMENTATION_ONEAPI) || (defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX))
+    cpu::fill_share(LoneKernels{}, plan, region, sink, tasks.share(item.get_group_linear_id()));
 #endif
   }
 };
@@ -82,7 +86,7 @@ struct SyclEachKernel {
   Function function;
   uint64_t count;
 
-  void operator()(sycl::nd_item<1> item) const {
+  TANDEM_INLINE void operator()(sycl::nd_item<1> item) const {
     for (uint64_t i = item.get_global_linear_id(); i < count; i += item.get_global_range(0)) function(i);
   }
 };
@@ -135,6 +139,13 @@ struct Backend<
   using Done = sycl::event;
 
   static constexpr bool short_runs_alone = true;
+
+  static bool reaches(const Where& where, const void* pointer) {
+    const sycl::queue queue = shaped(where).queue;
+    return queue.get_device().is_cpu() ||
+           sycl::get_pointer_type(pointer, queue.get_context()) != sycl::usm::alloc::unknown ||
+           queue.get_device().has(sycl::aspect::usm_system_allocations);
+  }
 
   static void check(const Where& /*where*/) {}
 
