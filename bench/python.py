@@ -70,7 +70,7 @@ def on_cpu() -> None:
             both(group, "choice weighted", n, "choice", 100, size, p=np.full(100, 0.01))
             both(group, "permutation", n, "permutation", n)
             both(group, "bytes", n, "bytes", n)
-    for method in ("normal", "gamma", "poisson", "uniform"):
+    for method in ("normal", "gamma", "poisson", "uniform", "exponential"):
         both(
             "arrays of parameters",
             method,

@@ -34,10 +34,13 @@ const Numpy& numpy() {
   return known;
 }
 
-// These have `PerElement`, whose arrays are read where the fill runs.
+// These have `PerElement`, whose arrays are read where the fill runs. The first three read the output's type.
+bool reads_own_type(std::string_view name) {
+  return name == "uniform" || name == "normal" || name == "gamma";
+}
+
 bool reads_arrays(std::string_view name) {
-  return name == "normal" || name == "gamma" || name == "bernoulli" || name == "poisson" ||
-         name == "binomial";
+  return reads_own_type(name) || name == "bernoulli" || name == "poisson" || name == "binomial";
 }
 
 // A device could only mark a bad parameter, so arrays that come from the host are checked there.
@@ -132,7 +135,7 @@ void Stream::fill(const char* name, nb::handle out, nb::handle part, const nb::t
     }
     const View& array = *arrays.emplace_back(std::make_unique<View>(parameter, false));
     const bool trials = kind == "binomial" && values.empty();
-    const Type wanted = (kind == "normal" || kind == "gamma") ? view.type : Type::f64;
+    const Type wanted = reads_own_type(kind) ? view.type : Type::f64;
     if (reads_arrays(kind) && (trials ? array.type != Type::i64 : array.type != wanted)) {
       throw nb::type_error(
           ("this array of parameters must hold " + std::string(name_of(trials ? Type::i64 : wanted)))

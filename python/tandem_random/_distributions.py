@@ -9,6 +9,7 @@ from . import _arrays, _native
 from ._arrays import Shape, Size
 
 _NUMBERS = frozenset((int, float))
+_OWN_TYPE = ("uniform", "normal", "gamma")  # their arrays of parameters have the output's type
 _USUAL = {"uniform_int": np.int64, "poisson": np.int64, "binomial": np.int64, "bernoulli": np.bool_}
 
 
@@ -31,8 +32,10 @@ class Distributions:
         """Normals with mean 0 and standard deviation 1."""
         return self._stream.draw(self, "standard_normal", size, dtype, out)
 
-    def standard_exponential(self, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
-        """Exponentials with mean 1."""
+    def standard_exponential(self, size: Size = None, dtype: Any = None, method: str = "inv", out: Any = None) -> Any:
+        """Exponentials with mean 1. Both of NumPy's methods give the same values here."""
+        if method not in ("inv", "zig"):
+            raise ValueError(f"method must be 'inv' or 'zig', not {method!r}")
         return self._stream.draw(self, "standard_exponential", size, dtype, out)
 
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
@@ -131,6 +134,11 @@ class Distributions:
             if name == "bernoulli" and own_type == "bool" and _arrays.on_device(parameters[0]):
                 raise TypeError("with p on a device, out must hold uint8, so that a bad p can show as 255")
             whole = own_shape if self._block is None else self._block[0]
+            if 0 in whole:
+                np.broadcast_shapes(whole, *shapes)
+                return array
+            if name in _OWN_TYPE and own_type not in ("float32", "float64"):
+                raise TypeError(f"with arrays of parameters, {name} gives float32 or float64, not {own_type}")
             parameters = [
                 _column(each, _entry_type(name, i, each, own_type), whole) for i, each in enumerate(parameters)
             ]
@@ -182,8 +190,8 @@ def _number_or_array(value: Any) -> Any:
 
 def _entry_type(name: str, place: int, parameter: Any, output_type: str) -> Any:
     """The type in which the native module reads an array of parameters."""
-    if name in ("normal", "gamma"):
-        return output_type if output_type in ("float32", "float64") else np.float64
+    if name in _OWN_TYPE:
+        return output_type
     if not isinstance(parameter, np.ndarray):
         return None
     if name == "uniform_int" and parameter.dtype.kind != "f":
@@ -197,7 +205,7 @@ def _entry_type(name: str, place: int, parameter: Any, output_type: str) -> Any:
 
 def _column(parameter: Any, dtype: Any, shape: Shape) -> Any:
     if isinstance(parameter, np.ndarray):
-        return np.ascontiguousarray(np.broadcast_to(parameter, shape), dtype)
+        return np.array(np.broadcast_to(parameter, shape), dtype, order="C")  # a copy, since it may be `out`
     if type(parameter) not in _NUMBERS and tuple(parameter.shape) != shape:
         raise ValueError(f"an array of parameters on a device must have the shape {shape}; it is not broadcast")
     return parameter

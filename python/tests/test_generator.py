@@ -144,6 +144,7 @@ def test_one_at_a_time_equals_an_array(name, arguments):
         ("lognormal", np.float32, [1, -2, 3], 0.5),
         ("gamma", np.float64, [0.5, 1, 9], 2),
         ("uniform", np.float64, [0, 1, 2], 5),
+        ("beta", np.float64, [0.5, 1, 2], 5),
         ("integers", np.int16, [0, -7, 2], 50),
         ("binomial", np.int64, [5, 50, 500], 0.4),
     ],
@@ -154,6 +155,13 @@ def test_arrays_of_parameters_broadcast_and_give_the_shared_values(name, dtype, 
     for column, value in enumerate(first):
         shared = getattr(Generator(1), name)(value, second, size=(5, 3), dtype=dtype)
         assert got[:, column].tobytes() == shared[:, column].tobytes()
+
+
+def test_parameters_may_be_empty_or_the_output():
+    assert Generator(1).gamma([]).shape == Generator(1).uniform([], 1).shape == (0,)
+    shapes = np.linspace(1, 2, 5000)
+    expected = Generator(1).gamma(shapes)
+    assert np.array_equal(Generator(1).gamma(shapes, out=shapes), expected)
 
 
 def test_integer_bounds():

@@ -226,7 +226,7 @@ constexpr Entry ENTRIES[] = {
     {"unit", "", 0, 0, Type::f64, plain<Standard, Floats>},
     {"standard_normal", "", 0, 0, Type::f64, plain<detail::StandardNormalFor, Floats>},
     {"standard_exponential", "", 0, 0, Type::f64, plain<StandardExponential, Reals>},
-    {"uniform", "[a=0 b=1]", 0, 2, Type::f64, two_reals<Uniform, Floats, 0>},
+    {"uniform", "[a=0 b=1]", 0, 2, Type::f64, two_columns<Uniform, Floats, 0>},
     {"normal", "[mean=0 sd=1]", 0, 2, Type::f64, two_columns<Normal, Floats, 0>},
     {"uniform_int", "lo hi", 2, 2, Type::i64, uniform_int},
     {"below", "range", 1, 1, Type::u64, below},

@@ -26,8 +26,9 @@ using AnySampler = decltype(variant_of(
     detail::Join<
         detail::TypeList<Standard<uint8_t>, Standard<uint16_t>, Standard<uint32_t>, Standard<uint64_t>>,
         detail::Catalogue,
-        detail::TypeList<PerElement<Normal<float>>, PerElement<Normal<double>>, PerElement<Gamma<float>>,
-                         PerElement<Gamma<double>>, PerElement<Bernoulli>, PerElement<Poisson<int64_t>>,
+        detail::TypeList<PerElement<Uniform<float>>, PerElement<Uniform<double>>, PerElement<Normal<float>>,
+                         PerElement<Normal<double>>, PerElement<Gamma<float>>, PerElement<Gamma<double>>,
+                         PerElement<Bernoulli>, PerElement<Poisson<int64_t>>,
                          PerElement<Binomial<int64_t>>>>{}));
 
 struct AnyDistribution {

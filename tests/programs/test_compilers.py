@@ -77,6 +77,15 @@ def test_the_core_compiles_without_a_warning(tmp_path, compiler):
     run(tmp_path / "core")
 
 
+@pytest.mark.parametrize(("compiler", "flags"), [("nvcc", "-Werror=all-warnings"), ("icpx", "-fsycl -Wall -Werror")])
+def test_the_cpu_back_end_beside_another(tmp_path, compiler, flags):
+    link = f"-L{CPU_LIBRARY.parent}", "-ltandem_cpu"
+    compile_with(compiler, *flags.split(), SOURCES / "two_back_ends.cpp", *link, "-o", tmp_path / "both")
+    if compiler == "nvcc":
+        need_cuda_device()
+    run(tmp_path / "both")
+
+
 def test_the_portable_path_has_no_extensions():
     text = compile_with("g++", "-E", "-DTANDEM_PORTABLE", SOURCES / "core_only.cpp").stdout
     ours = "".join(part for part in re.split(r'^# \d+ "', text, flags=re.M) if part.startswith("include/tandem"))
@@ -91,11 +100,15 @@ def test_nvrtc_compiles_the_kernel_side(tmp_path):
 
 
 @pytest.mark.parametrize("with_double", [False, pytest.param(True, marks=slow)])
-def test_float_and_integer_kernels_need_no_double(tmp_path, with_double):
+def test_float_and_integer_kernels_have_no_double_and_no_estimate(tmp_path, with_double):
     flags = ["-fsycl", "-O2", "-fsycl-device-only", "-fsycl-device-obj=spirv", *["-DWITH_DOUBLE"] * with_double]
     compile_with("icpx", *flags, SOURCES / "without_double.cpp", "-o", tmp_path / "kernels.spv")
-    capability_float64 = bytes.fromhex("11000200 0a000000")
-    assert (capability_float64 in (tmp_path / "kernels.spv").read_bytes()[:400]) == with_double
+    text = run(
+        Path(tool("icpx")).parent / "compiler/llvm-spirv", "-to-text", tmp_path / "kernels.spv", "-o", "-"
+    ).stdout
+    assert ("Capability Float64" in text) == with_double
+    # The CPU device rounds these correctly, so only the code can show that another device might not.
+    assert with_double or not re.search(r"ExtInst .*(sqrt|native_|half_)| FDiv ", text)
 
 
 def test_vector_code_is_invisible_to_the_linker():

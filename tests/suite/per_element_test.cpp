@@ -16,7 +16,10 @@ struct Family {
 std::vector<Family> families() {
   const std::vector<std::vector<double>> normals = {{0, 1}, {-3, 0.5}, {2, 0}};
   const std::vector<std::vector<double>> gammas = {{0.25, 2}, {1, 1}, {40, 0.5}};
-  return {{"normal", Type::f32, normals, -1},
+  const std::vector<std::vector<double>> bounds = {{0, 1}, {-3, 0.5}, {2, 2}};
+  return {{"uniform", Type::f32, bounds, -9},
+          {"uniform", Type::f64, bounds, -9},
+          {"normal", Type::f32, normals, -1},
           {"normal", Type::f64, normals, -1},
           {"gamma", Type::f32, gammas, 0},
           {"gamma", Type::f64, gammas, -2},
@@ -72,6 +75,9 @@ TEST_P(ParametersPerElement, GiveTheSharedValues) {
     EXPECT_TRUE(same(part, {expected.begin() + static_cast<std::ptrdiff_t>(101 * size), expected.end()}))
         << family.name;
     EXPECT_REFUSED("longer", filled(device(), n + 1, rng, d));
+    EXPECT_REFUSED("overlaps", device().fill(arrays.back().get(), n, rng, d.sampler));
+    EXPECT_REFUSED("overlaps", device().fill_slice(static_cast<char*>(arrays[0].get()) + (8 * size),
+                                                   Slice(n, 0, 5).into({-2}), rng, d.sampler));
   }
 }
 

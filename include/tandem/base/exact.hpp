@@ -37,7 +37,7 @@ struct Rounded {
   friend TANDEM_FN Rounded operator-(Rounded a) { return -a.raw; }
   friend TANDEM_FN bool operator<(Rounded a, Rounded b) { return a.raw < b.raw; }
   friend TANDEM_FN Rounded fma(Rounded a, Rounded b, Rounded c) { return rounded::fma(a.raw, b.raw, c.raw); }
-  friend TANDEM_FN Rounded sqrt(Rounded a) { return rounded::sqrt(a.raw); }
+  friend TANDEM_FN Rounded sqrt(const Rounded& a) { return rounded::square_root(a.raw); }
 };
 
 }  // namespace detail
@@ -70,9 +70,10 @@ TANDEM_FN T fma(T a, detail::Given<T> b, detail::Given<T> c) {
                               detail::rounded::fence(c));
 }
 
+// By reference: in a kernel, DPC++ puts an estimate in place of any function named `sqrt` that takes a float.
 template <class T>
-TANDEM_FN T sqrt(T x) {
-  return detail::rounded::sqrt(detail::rounded::fence(x));
+TANDEM_FN T sqrt(const T& x) {
+  return detail::rounded::square_root(detail::rounded::fence(x));
 }
 
 }  // namespace exact

@@ -98,7 +98,7 @@ TANDEM_FN T div(T a, T b) {
 }
 
 template <class T>
-TANDEM_FN T sqrt(T x) {
+TANDEM_FN T square_root(T x) {
 #if defined(TANDEM_HOST_X86)
   if constexpr (sizeof(T) == 4) {
     asm(TANDEM_X86_BINARY("sqrtss") : "+x"(x) : "x"(x));

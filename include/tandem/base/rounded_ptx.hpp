@@ -63,12 +63,12 @@ TANDEM_FN double div(double a, double b) {
   return a;
 }
 
-TANDEM_FN float sqrt(float x) {
+TANDEM_FN float square_root(float x) {
   asm("sqrt.rn.f32 %0, %1;" : "=f"(x) : "f"(x));
   return x;
 }
 
-TANDEM_FN double sqrt(double x) {
+TANDEM_FN double square_root(double x) {
   asm("sqrt.rn.f64 %0, %1;" : "=d"(x) : "d"(x));
   return x;
 }

@@ -54,7 +54,7 @@ TANDEM_FN T div(T a, T b) {
 }
 
 template <class T>
-TANDEM_FN T sqrt(T x) {
+TANDEM_FN T square_root(T x) {
   TANDEM_STRICT
   if constexpr (std::is_same_v<T, float>) {
     return soft_sqrt(x);

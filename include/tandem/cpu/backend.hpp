@@ -141,6 +141,7 @@ bool fill_at_once(const Cpu& where, T* out, uint64_t n, G& rng, const S& sampler
   const Span span = checked_span<S>(rng.position(), n);
   sampler.check(n);
   check_pointer(where, out, n);
+  check_apart(sampler, out, n);
   const cpu::Kernels& kernels = cpu::kernels_for(where.instructions);
 
   alignas(64) unsigned char bits[((most_blocks + 2) * sizeof(Block)) + cpu::OVERREAD_BYTES];

@@ -27,8 +27,9 @@ class Choice : public Sampler<Choice, uint32_t, 64> {
   TANDEM_FN explicit Choice(const ChoiceTable& table, uint32_t first = 0) : table_(table), first_(first) {}
 
   TANDEM_FN const ChoiceTable& entries() const { return table_; }
-  TANDEM_FN const void* array(unsigned which) const {
-    return which == 0 ? static_cast<const void*>(table_.cut) : table_.alias;
+  TANDEM_FN detail::Memory array(unsigned which) const {
+    return which == 0 ? detail::Memory{table_.cut, uint64_t{8} * table_.m}
+                      : detail::Memory{table_.alias, uint64_t{4} * table_.m};
   }
 
   TANDEM_FN void check(uint64_t /*n*/) const {

@@ -1,11 +1,12 @@
-// A distribution whose parameters come from arrays: for Normal, Bernoulli, Gamma, Poisson and Binomial.
+// A distribution whose parameters come from arrays: for Uniform, Normal, Bernoulli, Gamma, Poisson and
+// Binomial.
 //
 //   tandem::fill(where, out, n, rng, tandem::PerElement<tandem::Normal<float>>(n, means, 0.1F));
 //
 // Element `i` has the value that it has under the shared distribution with its own parameters. The arrays
-// must be readable where the fill runs. A fill on the CPU refuses a bad entry. A device cannot, so there it
-// gives NaN, or the largest value of an integer type; for that reason `PerElement<Bernoulli>` writes
-// `uint8_t`.
+// must be readable where the fill runs, and apart from its output. A fill on the CPU refuses a bad entry. A
+// device cannot, so there it gives NaN, or the largest value of an integer type; for that reason
+// `PerElement<Bernoulli>` writes `uint8_t`.
 #pragma once
 
 #include "tandem/stream/unit.hpp"
@@ -24,7 +25,9 @@ class Column {
   TANDEM_FN Column(Number shared) : shared_(static_cast<P>(shared)) {}
 
   TANDEM_FN P operator[](uint64_t i) const { return array_ != nullptr ? array_[i] : shared_; }
-  TANDEM_FN const void* array() const { return array_; }
+  TANDEM_FN detail::Memory array(uint64_t count) const {
+    return {array_, array_ != nullptr ? count * sizeof(P) : 0};
+  }
 
  private:
   const P* array_ = nullptr;
@@ -45,7 +48,9 @@ struct Columns {
   Column<First> first;
   Column<Second> second;
 
-  TANDEM_FN const void* array(unsigned which) const { return which == 0 ? first.array() : second.array(); }
+  TANDEM_FN Memory array(unsigned which, uint64_t count) const {
+    return which == 0 ? first.array(count) : second.array(count);
+  }
 
   template <class D>
   TANDEM_FN const char* fault(uint64_t i) const {
@@ -62,7 +67,9 @@ template <class First>
 struct Columns<First, void> {
   Column<First> first;
 
-  TANDEM_FN const void* array(unsigned which) const { return which == 0 ? first.array() : nullptr; }
+  TANDEM_FN Memory array(unsigned which, uint64_t count) const {
+    return which == 0 ? first.array(count) : Memory{nullptr, 0};
+  }
 
   template <class D>
   TANDEM_FN const char* fault(uint64_t i) const {
@@ -103,14 +110,14 @@ class PerElement<D, detail::TypeList<P...>>
   // The arrays have `count` entries.
   TANDEM_FN explicit PerElement(uint64_t count, Column<P>... parameters)
       : count_(count), columns_{parameters...} {
-    if (((parameters.array() == nullptr) && ...)) detail::refuse(fault_at(0));
+    if (((parameters.array(count).first == nullptr) && ...)) detail::refuse(fault_at(0));
   }
 
   TANDEM_FN void check(uint64_t n) const {
     detail::require(n <= count_, "tandem::PerElement: the fill is longer than the parameters' arrays");
   }
 
-  TANDEM_FN const void* array(unsigned which) const { return columns_.array(which); }
+  TANDEM_FN detail::Memory array(unsigned which) const { return columns_.array(which, count_); }
 
   // What is wrong with the parameters of element `i`, or null.
   TANDEM_FN const char* fault_at(uint64_t i) const { return columns_.template fault<D>(i); }

@@ -42,13 +42,23 @@ class Uniform : public Sampler<Uniform<T>, T, 8 * sizeof(detail::RealOf<T>)> {
  public:
   static constexpr bool is_light = true;
 
+  using Parameters = detail::TypeList<Real, Real>;
+
   TANDEM_FN explicit Uniform(Real a = 0, Real b = 1) : Uniform(detail::Unchecked{}, a, b) {
+    detail::refuse(fault(a, b));
+  }
+
+  static TANDEM_FN const char* fault(Real a, Real b) {
     using namespace detail;
-    require(is_finite(a), "tandem::Uniform: a must be finite");
-    require(is_finite(b), "tandem::Uniform: b must be finite");
-    require(rank(a) <= rank(b), "tandem::Uniform: a must not exceed b");
-    require(is_finite(span_), "tandem::Uniform: b - a must be finite");
-    require(rank(bottom_) <= rank(top_), "tandem::Uniform: the output type has no value from a to b");
+    if (!is_finite(a)) return "tandem::Uniform: a must be finite";
+    if (!is_finite(b)) return "tandem::Uniform: b must be finite";
+    if (rank(a) > rank(b)) return "tandem::Uniform: a must not exceed b";
+    if (!is_finite(exact::sub(b, a))) return "tandem::Uniform: b - a must be finite";
+    if (!is_short_float<T>) return nullptr;
+    const Uniform uniform(Unchecked{}, a, b);
+    return rank(uniform.bottom_) <= rank(uniform.top_)
+               ? nullptr
+               : "tandem::Uniform: the output type has no value from a to b";
   }
 
   TANDEM_FN Uniform(detail::Unchecked /*tag*/, Real a, Real b)

@@ -55,17 +55,30 @@ void check_pointer(const Where& where, const T* pointer, uint64_t n) {
             "tandem: the array is not in memory that this device can reach");
 }
 
+inline bool overlap(Memory a, Memory b) {
+  const auto first = reinterpret_cast<uintptr_t>(a.first);
+  const auto second = reinterpret_cast<uintptr_t>(b.first);
+  return a.bytes != 0 && b.bytes != 0 &&
+         (first < second ? second - first < a.bytes : first - second < b.bytes);
+}
+
 template <class T>
 bool overlap(const T* a, const T* b, uint64_t n) {
-  const auto first = reinterpret_cast<uintptr_t>(a);
-  const auto second = reinterpret_cast<uintptr_t>(b);
-  return (greatest(first, second) - least(first, second)) / sizeof(T) < n;
+  return overlap({a, n * sizeof(T)}, {b, n * sizeof(T)});
+}
+
+// A retry reads its parameters after its first attempt is stored.
+template <class S, class T>
+void check_apart(const S& sampler, const T* out, uint64_t n) {
+  const Memory output = {out, n * sizeof(T)};
+  require(!overlap(sampler.array(0), output) && !overlap(sampler.array(1), output),
+          "tandem: the output overlaps the distribution's table or parameters");
 }
 
 template <class Where, class S>
 void check_arrays(const Where& where, const S& sampler) {
   for (unsigned i = 0; i < 2; ++i) {
-    const void* array = sampler.array(i);
+    const void* array = sampler.array(i).first;
     require(array == nullptr || BackendOf<Where>::reaches(where, array),
             "tandem: the distribution's table or parameters are not in memory that this device can reach");
   }

@@ -65,6 +65,7 @@ detail::IfDistribution<D, detail::Done<Where>> fill(Where&& where, T* out, uint6
     }
     return consume(where, rng, sampler, n, [&](const auto& plan) {
       check_pointer(where, out, n);
+      check_apart(sampler, out, n);
       return run_region(where, plan, Region::whole(n), sink, wait);
     });
   });

@@ -50,6 +50,7 @@ detail::IfDistribution<D, detail::Done<Where>> transform(Where&& where, const de
     return consume(where, rng, sampler, n, [&](const auto& plan) {
       check_pointer(where, in, n);
       check_pointer(where, out, n);
+      check_apart(sampler, out, n);
       require(in == out || !overlap(in, out, n), "tandem: the two arrays overlap without being the same");
       return run_region(where, plan, Region::whole(n), sink, wait);
     });

@@ -53,6 +53,7 @@ detail::IfDistribution<D, detail::Done<Where>> fill_slice(Where&& where, T* out,
     using Value = typename std::decay_t<decltype(sampler)>::value_type;
     return consume(where, rng, sampler, slice.whole_size(), [&](const auto& plan) {
       check_pointer(where, out, slice.size());
+      if (slice.size() != 0) check_apart(sampler, out + slice.extent().first, slice.extent().second);
       return run_slice(where, plan, slice.region(),
                        Store<Value>{reinterpret_cast<Value*>(out), slice.run_stride()}, wait);
     });

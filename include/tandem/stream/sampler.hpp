@@ -32,6 +32,11 @@ inline constexpr bool is_distribution = std::is_base_of_v<DistributionTag, D>;
 
 struct NoTable {};
 
+struct Memory {
+  const void* first;
+  uint64_t bytes;
+};
+
 struct InPlace {
   template <class T>
   TANDEM_FN const T* operator()(const T* array, size_t /*count*/) const {
@@ -86,9 +91,9 @@ struct Sampler : detail::DistributionTag {
     return {};
   }
 
-  // Array 0 or 1 of the user's memory that the sampler reads, or null. A fill checks that its device can
-  // reach them.
-  static TANDEM_FN const void* array(unsigned /*which*/) { return nullptr; }
+  // Array 0 or 1 of the user's memory that the sampler reads, if any. A fill checks that its device can
+  // reach them, and that it will not write over them.
+  static TANDEM_FN detail::Memory array(unsigned /*which*/) { return {nullptr, 0}; }
 
   // Throws for arguments that a fill must judge after its length, `n`.
   TANDEM_FN void check(uint64_t /*n*/) const {}

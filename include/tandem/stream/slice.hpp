@@ -60,6 +60,17 @@ class Slice {
   const detail::Region& region() const { return region_; }
   int64_t run_stride() const { return run_stride_; }
 
+  // The output's lowest offset, and how many elements there are from there to its highest. The slice is not
+  // empty.
+  std::pair<int64_t, uint64_t> extent() const {
+    std::pair<int64_t, uint64_t> extent = {0, 1};
+    for (size_t i = 0; i < rank_; ++i) {
+      const int64_t reach = static_cast<int64_t>(axes_[i].count - 1) * axes_[i].step.offset;
+      extent = {extent.first + std::min<int64_t>(reach, 0), extent.second + distance(reach)};
+    }
+    return extent;
+  }
+
  private:
   using Axis = detail::Region::Axis;
 
