@@ -41,7 +41,11 @@
 // A function for the host and for kernels. It is always inlined: the CPU back end compiles these headers once
 // for each instruction set, and the linker must never see an AVX-512 copy that it could hand to other
 // callers.
+#ifdef __CUDACC_DEBUG__
+#define TANDEM_FN TANDEM_HOST_DEVICE inline  // inlined and not optimised, kernels would take minutes to compile
+#else
 #define TANDEM_FN TANDEM_HOST_DEVICE TANDEM_INLINE
+#endif
 
 // A rare path. It is called, which saves much compile time, except on NVIDIA's GPUs, where that needs a stack
 // frame.
