@@ -41,7 +41,10 @@ class Beta : public detail::OnNormals<Beta<T>, T, 32 * sizeof(T),
     const Exp<R> shrink(-at_most(magnitude(lead) * power_, Exp<R>::REACH));
     const R lesser = select(x_shrinks, x.value, y.value);
     const R inverse = reciprocal(shrink.times(lesser) + select(x_shrinks, y.value, x.value));
-    const R share = at_most(shrink.times(lesser * inverse), 1);
+    // Compared as bits, since a minimum of floats would flush a subnormal.
+    const U rough = to_bits(shrink.times(lesser * inverse));
+    const U one = to_bits(R(T(1)));
+    const R share = from_bits<T>(select(one < rough, one, rough));
     return {from_bits<T>(select(x_shrinks, to_bits(share),
                                 to_bits(select(share < R(T(0.5)), R(T(1)) - share, x.value * inverse)))),
             missed};
