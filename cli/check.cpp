@@ -41,7 +41,7 @@ bool check(const std::string& answers) {
   const std::string json =
       answers.empty() ? std::string(known_answers()) : std::string(std::istreambuf_iterator<char>(file), {});
   std::cout << "back end          known answers      GB/s: uint32   float normal  double normal\n"
-            << std::fixed << std::setprecision(1);
+            << std::fixed << std::setprecision(2);
   bool all_hold = true;
   for (const auto& device : all_devices()) {
     const Verdict verdict = check_known_answers(*device, json);
