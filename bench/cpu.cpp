@@ -73,8 +73,10 @@ class CpuBench : Bench {
     const auto only_stores = [this] {
       alignas(64) static const unsigned char piece[4096] = {1};
       const auto& kernels = detail::cpu::kernels_for(cpu_.instructions);
-      for (size_t at = 0; at < LARGE; at += sizeof(piece))
-        kernels.stream_lines(static_cast<unsigned char*>(out_) + at, piece, sizeof(piece) / 64);
+      for (size_t at = 0; at < LARGE; at += sizeof(piece)) {
+        detail::cpu::Backlog lines = {static_cast<unsigned char*>(out_) + at, piece, sizeof(piece) / 64};
+        kernels.clear_backlog(lines);
+      }
       kernels.end_streaming();
     };
     std::vector<Side> sides = {ours("tandem", d, LARGE / size_of(d.type), Rng(1)), {"limit", only_stores}};

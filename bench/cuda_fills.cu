@@ -1,5 +1,9 @@
-// CUDA fills beside cuRAND and a kernel that only stores, in GB/s.
+// CUDA fills beside cuRAND, Thrust and a kernel that only stores, in GB/s.
 #include <curand.h>
+#include <thrust/execution_policy.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/random.h>
+#include <thrust/shuffle.h>
 
 #include <map>
 
@@ -50,6 +54,7 @@ class FillBench : Bench {
     }
     chunk_lengths();
     slices();
+    orders();
     device_state_and_dropout();
   }
 
@@ -121,7 +126,7 @@ class FillBench : Bench {
   void slices() {
     for (const std::string words : {"standard f32", "standard_normal f32"}) {
       const AnyDistribution d = parse_distribution(*device_, words);
-      for (const uint64_t columns : {8, 512, 4096, 4099, 11008, 65536}) {
+      for (const uint64_t columns : {8, 40, 56, 512, 4096, 4099, 11008, 65536}) {
         const uint64_t rows = LARGE / 16 / columns;
         const Slice slice({rows, 4 * columns}, {0, columns}, {rows, columns});
         const auto part = [&](const char* name, AnyGenerator rng) {
@@ -132,6 +137,21 @@ class FillBench : Bench {
                 {part("tandem", Rng(1)), part("tandem_philox", Philox(1)),
                  ours("plain_fill", d, slice.size(), Rng(1))});
       }
+    }
+  }
+
+  // Of the distributions beyond cuRAND's, Thrust has only this.
+  void orders() {
+    auto* out = static_cast<uint32_t*>(out_);
+    Rng rng(1);
+    thrust::default_random_engine theirs;
+    for (const uint32_t n : {10007, 10000019, 1 << 28}) {
+      const auto peer = [&] {
+        thrust::shuffle_copy(thrust::device, thrust::counting_iterator<uint32_t>(0),
+                             thrust::counting_iterator<uint32_t>(n), out, theirs);
+      };
+      compare("cuda permutation", std::to_string(n), 4.0 * n,
+              {{"tandem", [&] { fill_permutation(nullptr, out, n, rng); }}, {"thrust", peer}});
     }
   }
 

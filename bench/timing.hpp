@@ -27,9 +27,13 @@ inline double host_clock(const std::function<void()>& run, size_t calls) {
 
 class Bench {
  public:
-  // The first argument, if any, keeps only the cases whose "group,case" has it.
+  // The first argument, if any, keeps only the cases whose "group,case" has it. With a second, `once`, each
+  // case runs
+  // its first side once, for a profiler.
   Bench(int argc, char** argv, Clock clock = host_clock)
-      : filter_(argc > 1 ? argv[1] : ""), clock_(std::move(clock)) {}
+      : filter_(argc > 1 ? argv[1] : ""),
+        once_(argc > 2 && std::string(argv[2]) == "once"),
+        clock_(std::move(clock)) {}
 
   // The sides take turns, for 9 rounds of 2 ms or more each. Prints `amount` a nanosecond, by the median.
   void compare(const std::string& group, const std::string& name, double amount,
@@ -37,6 +41,11 @@ class Bench {
     constexpr size_t rounds = 9;
     const std::string label = group + "," + name;
     if (label.find(filter_) == std::string::npos) return;
+    if (once_) {
+      clock_(sides[0].run, 1);
+      std::cout << label << '\n';
+      return;
+    }
     std::vector<size_t> calls(sides.size(), 1);
     std::vector<std::vector<double>> times(sides.size());
     for (size_t i = 0; i < sides.size(); ++i) {
@@ -56,6 +65,7 @@ class Bench {
 
  private:
   std::string filter_;
+  bool once_;
   Clock clock_;
 };
 

@@ -22,7 +22,7 @@ endforeach()
 # The SYCL compiler's fast math would spoil these tests' own references.
 if(NOT TARGET tandem::sycl)
   target_sources(tandem_tests PRIVATE host/edges_test.cpp host/laws_test.cpp host/math_test.cpp
-                                      host/orders_test.cpp host/philox_test.cpp host/state_io_test.cpp)
+                                      host/orders_test.cpp host/philox_test.cpp host/shortcuts_test.cpp host/state_io_test.cpp)
 endif()
 
 add_executable(answer_cases EXCLUDE_FROM_ALL ../tools/answer_cases.cpp)

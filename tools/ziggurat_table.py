@@ -1,5 +1,6 @@
 """Print include/tandem/distribution/ziggurat_table.hpp from conformance/ziggurat.txt."""
 
+import struct
 from pathlib import Path
 
 TEMPLATE = """\
@@ -16,7 +17,7 @@ inline constexpr uint64_t ZIGGURAT_EDGE_BITS = 0x{edge};  // R
 // A static of a function is the one form of table that the host, CUDA and SYCL all read.
 // clang-format off
 
-// W and K.
+// W and K - 1, both as doubles.
 TANDEM_FN const TableRow* ziggurat_layers() {{
   static constexpr TableRow table[ZIGGURAT_LAYERS] = {{
 {layers}
@@ -45,7 +46,7 @@ def lines(items: list[str], per_line: int) -> str:
 def main() -> None:
     title, *rest = (Path(__file__).parents[1] / "conformance/ziggurat.txt").read_text().splitlines()
     rows = [line.split() for line in rest]
-    layers = [f"{{0x{w}, 0x{k[2:]}}}" for _, w, k, _ in rows]
+    layers = [f"{{0x{w}, 0x{struct.pack('>d', int(k, 16) - 1).hex()}}}" for _, w, k, _ in rows]
     heights = [f"0x{y}" for *_, y in rows] + ["0x3ff0000000000000"]
     print(TEMPLATE.format(edge=title.split()[-1], layers=lines(layers, 3), heights=lines(heights, 5)))
 

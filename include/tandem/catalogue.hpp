@@ -32,7 +32,15 @@ using Catalogue = Join<
     TypeList<Standard<bool>, Bernoulli, Choice, Count<uint32_t>, Count<uint64_t>>>;
 // clang-format on
 
-using VectorMaps = Join<Catalogue, TypeList<FeistelRound>>;
+template <class S>
+struct Varied;  // see cpu/varied.hpp
+
+template <class... S>
+using AllVaried = TypeList<Varied<S>...>;
+
+using VectorMaps = Join<Catalogue, TypeList<FeistelRound>,
+                        AllVaried<Normal<half>, Normal<bfloat16>, Normal<float>, Normal<double>, Gamma<float>,
+                                  Gamma<double>, Count<uint32_t>, Count<uint64_t>>>;
 
 template <class S, class List = VectorMaps>
 inline constexpr bool takes_vectors = false;

@@ -35,6 +35,11 @@ void bind_stream(nb::module_& module) {
       {"draw", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(draw)), METH_FASTCALL, nullptr},
       {}};
   static PyType_Slot slots[] = {{Py_tp_methods, methods}, {}};
+  module.def("usual_type", [](const char* name) { return static_cast<int>(usual_type(name)); });
+  module.def("array_type", [](const char* name, size_t place, int output) {
+    const std::optional<Type> type = array_type(name, place, static_cast<Type>(output));
+    return type ? nb::cast(static_cast<int>(*type)) : nb::none();
+  });
   nb::class_<Stream>(module, "Stream", nb::type_slots(slots))
       .def(nb::init<const std::string&, unsigned>())
       .def("for_part", &Stream::for_part)

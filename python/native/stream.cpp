@@ -34,15 +34,6 @@ const Numpy& numpy() {
   return known;
 }
 
-// These have `PerElement`, whose arrays are read where the fill runs. The first three read the output's type.
-bool reads_own_type(std::string_view name) {
-  return name == "uniform" || name == "normal" || name == "gamma";
-}
-
-bool reads_arrays(std::string_view name) {
-  return reads_own_type(name) || name == "bernoulli" || name == "poisson" || name == "binomial";
-}
-
 // A device could only mark a bad parameter, so arrays that come from the host are checked there.
 void check_on_host(Device& host, const char* name, Type type, std::vector<Parameter> values,
                    const std::vector<std::unique_ptr<View>>& arrays) {
@@ -122,7 +113,6 @@ void Stream::fill(const char* name, nb::handle out, nb::handle part, const nb::t
   const View view(out, true);
   const std::shared_ptr<Device> card = view.card();
   Device& device = card ? *card : *host_;
-  const std::string_view kind = name;
 
   std::vector<Parameter> values;
   std::vector<Type> types;  // of the arrays
@@ -134,22 +124,18 @@ void Stream::fill(const char* name, nb::handle out, nb::handle part, const nb::t
       continue;
     }
     const View& array = *arrays.emplace_back(std::make_unique<View>(parameter, false));
-    const bool trials = kind == "binomial" && values.empty();
-    const Type wanted = reads_own_type(kind) ? view.type : Type::f64;
-    if (reads_arrays(kind) && (trials ? array.type != Type::i64 : array.type != wanted)) {
-      throw nb::type_error(
-          ("this array of parameters must hold " + std::string(name_of(trials ? Type::i64 : wanted)))
-              .c_str());
-    }
+    const std::optional<Type> wanted = array_type(name, values.size(), view.type);
+    if (wanted && array.type != *wanted)
+      throw nb::type_error(("this array of parameters must hold " + std::string(name_of(*wanted))).c_str());
     require(array.is_contiguous(), "an array of parameters on a device must be contiguous");
-    require(array.on_host() || (card && array.card()->name() == card->name() && reads_arrays(kind)),
+    require(array.on_host() || (card && array.card()->name() == card->name() && wanted),
             "this array of parameters must be on the host");
-    const bool upload = card && array.on_host() && reads_arrays(kind);
+    const bool upload = card && array.on_host() && wanted;
     if (upload) copies.push_back(device.upload(array.data, array.size() * size_of(array.type)));
     values.emplace_back(Array{upload ? copies.back().get() : array.data, array.size()});
     types.push_back(array.type);
   }
-  if (!arrays.empty() && !reads_arrays(kind) && kind != "choice") {
+  if (!arrays.empty() && !array_type(name, 0, view.type) && std::string_view(name) != "choice") {
     require(part.is_none() && view.on_host(),
             "with this distribution, arrays of parameters need a whole array on the host");
     fill_singly(name, view, values, types);
@@ -229,7 +215,7 @@ void Stream::sample(nb::handle out, uint64_t n) {
   });
 }
 
-// A race of exponential clocks, one for each weight. Their logarithms cannot overflow.
+// Takes the greatest logarithms of the weights, after Gumbel noise is added to each.
 void Stream::sample_by_weight(nb::handle out, nb::handle weights) {
   const View indices(out, true);
   const View view(weights, false);

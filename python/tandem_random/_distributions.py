@@ -9,8 +9,6 @@ from . import _arrays, _native
 from ._arrays import Shape, Size
 
 _NUMBERS = frozenset((int, float))
-_OWN_TYPE = ("uniform", "normal", "gamma")  # their arrays of parameters have the output's type
-_USUAL = {"uniform_int": np.int64, "poisson": np.int64, "binomial": np.int64, "bernoulli": np.bool_}
 
 
 class Distributions:
@@ -128,7 +126,7 @@ class Distributions:
         shapes = [tuple(each.shape) for each in parameters if type(each) not in _NUMBERS]
         if shape is None and out is None and shapes:
             shape = np.broadcast_shapes(*shapes)
-        array = _arrays.output(shape, dtype, out, _USUAL.get(name, np.float64))
+        array = _arrays.output(shape, dtype, out, _arrays.DTYPES[_native.usual_type(name)])
         if shapes:
             own_shape, own_type = _arrays.shape_and_type(array)
             if name == "bernoulli" and own_type == "bool" and _arrays.on_device(parameters[0]):
@@ -137,10 +135,9 @@ class Distributions:
             if 0 in whole:
                 np.broadcast_shapes(whole, *shapes)
                 return array
-            if name in _OWN_TYPE and own_type not in ("float32", "float64"):
-                raise TypeError(f"with arrays of parameters, {name} gives float32 or float64, not {own_type}")
             parameters = [
-                _column(each, _entry_type(name, i, each, own_type), whole) for i, each in enumerate(parameters)
+                _column(each, _entry_type(name, i, each, own_type), whole, out is not None)
+                for i, each in enumerate(parameters)
             ]
         self._stream.fill(name, array, self._block, tuple(parameters))
         return array.item() if out is None and shape is None else array
@@ -190,22 +187,23 @@ def _number_or_array(value: Any) -> Any:
 
 def _entry_type(name: str, place: int, parameter: Any, output_type: str) -> Any:
     """The type in which the native module reads an array of parameters."""
-    if name in _OWN_TYPE:
-        return output_type
+    float32 = _arrays.TYPES["float32"]
+    code = _native.array_type(name, place, float32 if output_type == "float32" else _arrays.TYPES["float64"])
+    if output_type not in ("float32", "float64") and _native.array_type(name, place, float32) == float32:
+        raise TypeError(f"with arrays of parameters, {name} gives float32 or float64, not {output_type}")
     if not isinstance(parameter, np.ndarray):
         return None
     if name == "uniform_int" and parameter.dtype.kind != "f":
         return np.uint64 if parameter.dtype.kind == "u" else np.int64
-    if name == "binomial" and place == 0:
-        if np.any(parameter < 0) or np.any(parameter != np.floor(parameter)):
-            raise ValueError("n must be whole and not negative")
-        return np.int64
-    return np.float64
+    if code == _arrays.TYPES["int64"] and (np.any(parameter < 0) or np.any(parameter != np.floor(parameter))):
+        raise ValueError("n must be whole and not negative")
+    return np.float64 if code is None else _arrays.DTYPES[code]
 
 
-def _column(parameter: Any, dtype: Any, shape: Shape) -> Any:
+def _column(parameter: Any, dtype: Any, shape: Shape, may_be_out: bool) -> Any:
     if isinstance(parameter, np.ndarray):
-        return np.array(np.broadcast_to(parameter, shape), dtype, order="C")  # a copy, since it may be `out`
+        whole = np.broadcast_to(parameter, shape)
+        return np.array(whole, dtype, order="C", copy=may_be_out or not whole.flags.aligned or None)
     if type(parameter) not in _NUMBERS and tuple(parameter.shape) != shape:
         raise ValueError(f"an array of parameters on a device must have the shape {shape}; it is not broadcast")
     return parameter

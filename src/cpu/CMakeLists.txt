@@ -35,8 +35,10 @@ function(tandem_add_kernels name vector_bytes sweep_chunks)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  tandem_add_kernels(avx2 32 8 -march=haswell -maes -mtune=generic)
-  tandem_add_kernels(avx512 64 16 -march=skylake-avx512 -mtune=generic)
+  # Without these, g++ undoes the interleaving of a map's vectors.
+  set(tuning -mtune=generic "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fschedule-insns;-fsched-pressure>")
+  tandem_add_kernels(avx2 32 16 -march=haswell -maes ${tuning})
+  tandem_add_kernels(avx512 64 16 -march=skylake-avx512 ${tuning})
   target_compile_definitions(tandem_cpu PRIVATE TANDEM_X86_KERNELS)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   tandem_add_kernels(neon 16 8 -march=armv8-a+crypto)

@@ -4,12 +4,8 @@
 namespace tandem::detail::cpu {
 namespace {
 
-struct Baseline : OneLane {
-  static void stream_lines(unsigned char* to, const unsigned char* from, size_t lines) {
-    copy_bytes(to, from, 64 * lines);
-  }
-  static void end_streaming() {}
-};
+// Its own type, so that what is instantiated with it stays in this file.
+struct Baseline : OneLane {};
 
 }  // namespace
 

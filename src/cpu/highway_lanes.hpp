@@ -128,15 +128,14 @@ TANDEM_INLINE Vec<T, N> lookup(const Entry* table, Vec<T, N> index) {
   return hn::Load(typename Vec<T, N>::D(), lanes);
 }
 
-// The rows that every second index names, side by side.
+// The 16 bytes at each of these addresses, side by side.
 template <size_t N>
-TANDEM_INLINE Vec<uint64_t, N> load_rows(const TableRow* table, const uint64_t* indices) {
-  const typename Vec<uint64_t, N>::D d;
-  if constexpr (N == 2) {
-    return hn::Load(d, &table[indices[0]].first);
+TANDEM_INLINE Vec<uint8_t, 16 * N> side_by_side(const void* const* blocks) {
+  const typename Vec<uint8_t, 16 * N>::D d;
+  if constexpr (N == 1) {
+    return hn::LoadU(d, static_cast<const uint8_t*>(blocks[0]));
   } else {
-    return hn::Combine(d, load_rows<N / 2>(table, indices + (N / 2)).raw,
-                       load_rows<N / 2>(table, indices).raw);
+    return hn::Combine(d, side_by_side<N / 2>(blocks + (N / 2)).raw, side_by_side<N / 2>(blocks).raw);
   }
 }
 
@@ -146,8 +145,11 @@ TANDEM_INLINE Pair<Vec<uint64_t, N>> lookup_row(const TableRow* table, Vec<uint6
   alignas(64) uint64_t indices[N];
   hn::Store(index.raw, d, indices);
   asm("" : "+m"(indices));  // loads are cheaper than the extractions that a compiler would make of them
-  const auto even = load_rows<N>(table, indices).raw;
-  const auto odd = load_rows<N>(table, indices + 1).raw;
+  const void* rows[2][N / 2];
+  TANDEM_UNROLL
+  for (size_t i = 0; i < N; ++i) rows[i % 2][i / 2] = table + indices[i];
+  auto even = from_bits<uint64_t>(side_by_side<N / 2>(rows[0])).raw;
+  auto odd = from_bits<uint64_t>(side_by_side<N / 2>(rows[1])).raw;
   return {hn::InterleaveLower(d, even, odd), hn::InterleaveUpper(d, even, odd)};
 }
 
@@ -203,6 +205,14 @@ TANDEM_INLINE Wide<Vec<uint32_t, 8>> mul_wide_by(Vec<uint32_t, 8> a, uint32_t b)
   return {Raw{_mm256_castps_si256(_mm256_shuffle_ps(front, back, 0x88))},
           Raw{_mm256_castps_si256(_mm256_shuffle_ps(front, back, 0xdd))}};
 }
+
+// AVX2 cannot convert 64-bit integers. Under the exponent of 2^52, the top one of the 53 bits is taken for
+// set.
+TANDEM_INLINE Vec<double, 4> top_bits(Vec<uint64_t, 4> x) {
+  using R = Vec<double, 4>;
+  const R surplus = hn::IfNegativeThenElse(from_bits<double>(x).raw, R(0.0).raw, R(0x1p52).raw);
+  return from_bits<double>(shr<11>(x) | to_bits(R(0x1p52))) - surplus;
+}
 #endif
 
 // See `OneLane` for what each member does.
@@ -210,7 +220,7 @@ template <size_t Bytes, size_t SweepChunks>
 struct Highway {
   static constexpr size_t vector_bytes = Bytes;
   static constexpr size_t sweep_chunks = SweepChunks;
-  static constexpr size_t map_vectors = 2;
+  static constexpr size_t map_vectors = 4;
 
   template <class T, size_t Count>
   using Vec = ::Vec<T, Count>;
@@ -221,6 +231,14 @@ struct Highway {
     using Raw = hn::Repartition<uint8_t, typename Narrow::D>;
     return resize<typename V::Lane>(
         Narrow(hn::BitCast(typename Narrow::D(), hn::LoadU(Raw(), static_cast<const uint8_t*>(from)))));
+  }
+
+  template <class V>
+  static TANDEM_INLINE V load_blocks(const unsigned char* from, size_t stride) {
+    const void* blocks[sizeof(V) / 16];
+    TANDEM_UNROLL
+    for (size_t i = 0; i < sizeof(V) / 16; ++i) blocks[i] = from + (i * stride);
+    return from_bits<typename V::Lane>(side_by_side<sizeof(V) / 16>(blocks));
   }
 
   template <class V>
@@ -258,9 +276,10 @@ struct Highway {
     return bytes[0] | (uint32_t{bytes[1]} << 8);
   }
 
-  static void stream_lines(unsigned char* to, const unsigned char* from, size_t lines) {
+  static TANDEM_INLINE void stream_line(unsigned char* to, const unsigned char* from) {
     const hn::FixedTag<uint8_t, Bytes> d;
-    for (size_t i = 0; i < 64 * lines; i += Bytes) hn::Stream(hn::Load(d, from + i), d, to + i);
+    TANDEM_UNROLL
+    for (size_t i = 0; i < 64; i += Bytes) hn::Stream(hn::Load(d, from + i), d, to + i);
   }
 
   static void end_streaming() { hwy::FlushStream(); }

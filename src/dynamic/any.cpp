@@ -23,11 +23,15 @@ namespace {
 
 struct Request;
 
+// What `PerElement` reads.
+enum class Arrays : uint8_t { none, own_type, doubles, trials_and_doubles };
+
 struct Entry {
   std::string_view name, parameters;
   size_t least, most;  // how many parameters
   Type usual;
   AnyDistribution (*make)(const Request&);
+  Arrays arrays = Arrays::none;
 };
 
 struct Request {
@@ -226,23 +230,23 @@ constexpr Entry ENTRIES[] = {
     {"unit", "", 0, 0, Type::f64, plain<Standard, Floats>},
     {"standard_normal", "", 0, 0, Type::f64, plain<detail::StandardNormalFor, Floats>},
     {"standard_exponential", "", 0, 0, Type::f64, plain<StandardExponential, Reals>},
-    {"uniform", "[a=0 b=1]", 0, 2, Type::f64, two_columns<Uniform, Floats, 0>},
-    {"normal", "[mean=0 sd=1]", 0, 2, Type::f64, two_columns<Normal, Floats, 0>},
+    {"uniform", "[a=0 b=1]", 0, 2, Type::f64, two_columns<Uniform, Floats, 0>, Arrays::own_type},
+    {"normal", "[mean=0 sd=1]", 0, 2, Type::f64, two_columns<Normal, Floats, 0>, Arrays::own_type},
     {"uniform_int", "lo hi", 2, 2, Type::i64, uniform_int},
     {"below", "range", 1, 1, Type::u64, below},
     {"exponential", "[rate=1]", 0, 1, Type::f64, exponential},
     {"exponential_mean", "mean", 1, 1, Type::f64, exponential_mean},
     {"open_uniform", "", 0, 0, Type::f64, plain<OpenUniform, Reals>},
-    {"bernoulli", "[p=0.5]", 0, 1, Type::boolean, bernoulli},
+    {"bernoulli", "[p=0.5]", 0, 1, Type::boolean, bernoulli, Arrays::doubles},
     {"log_normal", "[mean=0 sd=1]", 0, 2, Type::f64, two_reals<LogNormal, Reals, 0>},
     {"truncated_normal", "mean sd lo hi", 4, 4, Type::f64, truncated_normal},
     {"gumbel", "[location=0 scale=1]", 0, 2, Type::f64, two_reals<Gumbel, Reals, 0>},
-    {"gamma", "shape [scale=1]", 1, 2, Type::f64, two_columns<Gamma, Reals, 1>},
+    {"gamma", "shape [scale=1]", 1, 2, Type::f64, two_columns<Gamma, Reals, 1>, Arrays::own_type},
     {"log_gamma", "shape [scale=1]", 1, 2, Type::f64, two_reals<LogGamma, Reals, 1>},
     {"beta", "a b", 2, 2, Type::f64, two_reals<Beta, Reals, 1>},
-    {"poisson", "mean", 1, 1, Type::i64, poisson},
+    {"poisson", "mean", 1, 1, Type::i64, poisson, Arrays::doubles},
     {"poisson_table", "mean", 1, 1, Type::u32, poisson_table},
-    {"binomial", "trials p", 2, 2, Type::i64, binomial},
+    {"binomial", "trials p", 2, 2, Type::i64, binomial, Arrays::trials_and_doubles},
     {"choice", "weight...", 1, ~size_t{0}, Type::u32, choice},
 };
 
@@ -303,6 +307,13 @@ std::string describe_distributions() {
   for (const Entry& entry : ENTRIES)
     text.append("  ").append(entry.name).append(" ").append(entry.parameters).append("\n");
   return text;
+}
+
+std::optional<Type> array_type(std::string_view name, size_t place, Type output) {
+  const Arrays arrays = entry_named(name).arrays;
+  if (arrays == Arrays::none) return std::nullopt;
+  if (arrays == Arrays::own_type) return output;
+  return arrays == Arrays::trials_and_doubles && place == 0 ? Type::i64 : Type::f64;
 }
 
 Type usual_type(std::string_view name) { return entry_named(name).usual; }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -59,6 +60,10 @@ AnyDistribution parse_distribution(Device& device, const std::string& words);
 
 // A line for each, with its parameters.
 std::string describe_distributions();
+
+// The type of an array that `make_distribution` takes as parameter `place`, with an entry for each element.
+// Most distributions take none.
+std::optional<Type> array_type(std::string_view name, size_t place, Type output);
 
 // The type that a distribution gives unless asked for another.
 Type usual_type(std::string_view name);

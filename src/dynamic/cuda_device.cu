@@ -24,55 +24,32 @@ class OnCard {
   int ordinal_, before_ = 0;
 };
 
-class CudaDevice : public DeviceOn<cudaStream_t> {
- public:
-  CudaDevice(int ordinal, cudaStream_t stream) : DeviceOn(stream), ordinal_(ordinal) {}
+struct Card {
+  int ordinal;
+  OnCard enter() const { return OnCard(ordinal); }
+};
 
-  std::string name() const override { return "cuda_" + std::to_string(ordinal_); }
+class CudaDevice : public DeviceOn<cudaStream_t, Card> {
+ public:
+  CudaDevice(int ordinal, cudaStream_t stream) : DeviceOn(stream, {ordinal}) {}
+
+  std::string name() const override { return "cuda_" + std::to_string(place().ordinal); }
 
   std::shared_ptr<void> allocate(size_t bytes) override {
-    const OnCard card(ordinal_);
+    const OnCard card = place().enter();
     return detail::cuda_allocate(bytes);
   }
 
   void copy(void* to, const void* from, size_t bytes) override {
-    const OnCard card(ordinal_);
+    const OnCard card = place().enter();
     check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, where()), "a copy");
     wait();
   }
 
   void wait() override {
-    const OnCard card(ordinal_);
+    const OnCard card = place().enter();
     check_cuda(cudaStreamSynchronize(where()), "a wait for the stream");
   }
-
-  void fill(void* out, uint64_t n, AnyGenerator& rng, const AnySampler& sampler) override {
-    const OnCard card(ordinal_);
-    DeviceOn::fill(out, n, rng, sampler);
-  }
-
-  void fill_slice(void* out, const Slice& slice, AnyGenerator& rng, const AnySampler& sampler) override {
-    const OnCard card(ordinal_);
-    DeviceOn::fill_slice(out, slice, rng, sampler);
-  }
-
-  void fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) override {
-    const OnCard card(ordinal_);
-    DeviceOn::fill_sample(out, type, k, n, rng);
-  }
-
-  void replay(void* out, uint64_t n, TorchReplay& state, const TorchCall& call) override {
-    const OnCard card(ordinal_);
-    DeviceOn::replay(out, n, state, call);
-  }
-
-  void run(uint64_t* out, const AnyGenerator& rng, const Script& script) override {
-    const OnCard card(ordinal_);
-    DeviceOn::run(out, rng, script);
-  }
-
- private:
-  int ordinal_;
 };
 
 }  // namespace

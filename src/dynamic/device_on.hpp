@@ -39,21 +39,29 @@ struct ScriptRunner {
   }
 };
 
-template <class Where>
+struct Anywhere {
+  Anywhere enter() const { return *this; }
+};
+
+// Each call holds the result of `Place::enter()`.
+template <class Where, class Place = Anywhere>
 class DeviceOn : public Device {
  public:
-  explicit DeviceOn(Where where) : where_(std::move(where)) {}
+  explicit DeviceOn(Where where, Place place = {}) : where_(std::move(where)), place_(place) {}
 
   void fill(void* out, uint64_t n, AnyGenerator& rng, const AnySampler& sampler) override {
+    [[maybe_unused]] const auto entered = place_.enter();
     std::visit([&](auto& g, const auto& s) { tandem::fill(where_, values(out, s), n, g, s); }, rng, sampler);
   }
 
   void fill_slice(void* out, const Slice& slice, AnyGenerator& rng, const AnySampler& sampler) override {
+    [[maybe_unused]] const auto entered = place_.enter();
     std::visit([&](auto& g, const auto& s) { tandem::fill_slice(where_, values(out, s), slice, g, s); }, rng,
                sampler);
   }
 
   void fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) override {
+    [[maybe_unused]] const auto entered = place_.enter();
     with_type(type, [&](auto value) {
       using T = decltype(value);
       if constexpr (detail::is_integer<T> && sizeof(T) >= 4) {
@@ -65,6 +73,7 @@ class DeviceOn : public Device {
   }
 
   void replay(void* out, uint64_t n, TorchReplay& state, const TorchCall& call) override {
+    [[maybe_unused]] const auto entered = place_.enter();
     with_type(call.type, [&](auto value) {
       using T = decltype(value);
       if (call.kind == TorchCall::randint) {
@@ -82,6 +91,7 @@ class DeviceOn : public Device {
   }
 
   void run(uint64_t* out, const AnyGenerator& rng, const Script& script) override {
+    [[maybe_unused]] const auto entered = place_.enter();
     std::visit(
         [&](const auto& g) {
           detail::BackendOf<Where>::each(where_, 1, ScriptRunner<std::decay_t<decltype(g)>>{out, g, script},
@@ -91,6 +101,7 @@ class DeviceOn : public Device {
   }
 
  protected:
+  const Place& place() const { return place_; }
   Where& where() { return where_; }
   const Where& where() const { return where_; }
 
@@ -101,6 +112,7 @@ class DeviceOn : public Device {
   }
 
   Where where_;
+  Place place_;
 };
 
 // For the back ends whose memory is the host's.

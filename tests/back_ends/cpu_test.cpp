@@ -66,7 +66,7 @@ TEST_P(Instructions, ThreadsChangeNothing) {
 
 TEST_P(Instructions, StreamedStoresChangeNothing) {
   constexpr uint64_t n = (detail::cpu::STREAMED_BYTES / 4) + 1001;
-  for (const char* words : {"standard u32", "standard f32", "standard_normal f32"}) {
+  for (const char* words : {"standard u32", "standard_normal f32", "below u32 100000000"}) {
     const AnyDistribution d = parse_distribution(host(), words);
     AnyGenerator rng = Rng::from_key({{1, 2, 3, 4}}, 96);
     AnyGenerator halves = rng;
@@ -76,6 +76,28 @@ TEST_P(Instructions, StreamedStoresChangeNothing) {
     });
     EXPECT_TRUE(same(filled(*cpu_device(2, GetParam()), n, rng, d, 3), expected)) << words;
   }
+}
+
+TEST_P(Instructions, NarrowTypesTakeParametersPerElement) {
+  constexpr uint64_t n = 3001;
+  std::vector<float> sds(n);
+  std::vector<double> means(n);
+  Rng start(5);
+  fill_exponential(Cpu{}, sds.data(), n, start);
+  fill(Cpu{}, means.data(), n, start, LogNormal<double>(3, 2));
+  const auto check = [&](const auto& d) {
+    using T = typename std::decay_t<decltype(d)>::value_type;
+    std::vector<T> values(n);
+    Rng rng = start;
+    fill(Cpu{1, GetParam()}, values.data(), n, rng, d);
+    for (uint64_t i = 0; i < n; ++i)
+      ASSERT_EQ(detail::bit_cast<detail::BitsOf<T>>(values[i]),
+                detail::bit_cast<detail::BitsOf<T>>(start.at(i, d)))
+          << i;
+  };
+  check(PerElement<Normal<half>>(n, 1, sds.data()));
+  check(PerElement<Normal<bfloat16>>(n, sds.data(), sds.data()));
+  check(PerElement<Poisson<int32_t>>(n, means.data()));
 }
 
 std::vector<uint32_t> threaded_fill() {

@@ -48,8 +48,8 @@ TANDEM_FN uint64_t hash_in_vectors(const Kernels& kernels, const S& sampler, uin
   uint64_t sum = 0;
   for (uint32_t done = first; done < first + count; done += batch) {
     for (uint32_t i = 0; i < batch * each; ++i) words[i] = input_word(done + (i / each), i % each);
-    kernels.map_units(sampler, reinterpret_cast<unsigned char*>(words), 0, batch,
-                      reinterpret_cast<unsigned char*>(values), nullptr);
+    kernels.map_units(sampler, {reinterpret_cast<unsigned char*>(words), 0, batch,
+                                reinterpret_cast<unsigned char*>(values), nullptr});
     for (uint32_t i = 0; i < batch * S::values; ++i)
       sum += term(done + (i / S::values), i % S::values, values[i]);
   }

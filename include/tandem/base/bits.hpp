@@ -120,6 +120,15 @@ TANDEM_FN int bit_length(uint64_t x) {
 #endif
 }
 
+// The place of the lowest bit that is set. There must be one.
+TANDEM_FN unsigned lowest_bit(uint64_t x) {
+#if defined(__CUDA_ARCH__) || defined(TANDEM_PORTABLE)
+  return static_cast<unsigned>(bit_length(x & (0 - x))) - 1;
+#else
+  return static_cast<unsigned>(__builtin_ctzll(x));
+#endif
+}
+
 template <class T>
 TANDEM_FN constexpr T least(T a, T b) {
   return b < a ? b : a;

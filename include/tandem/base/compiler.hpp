@@ -42,8 +42,8 @@
 // for each instruction set, and the linker must never see an AVX-512 copy that it could hand to other
 // callers.
 #ifdef __CUDACC_DEBUG__
-#define TANDEM_FN \
-  TANDEM_HOST_DEVICE inline  // inlined and not optimised, kernels would take minutes to compile
+// Inlined and not optimised, kernels would take minutes to compile.
+#define TANDEM_FN TANDEM_HOST_DEVICE inline
 #else
 #define TANDEM_FN TANDEM_HOST_DEVICE TANDEM_INLINE
 #endif

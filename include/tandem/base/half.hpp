@@ -29,8 +29,15 @@ TANDEM_FN Like<uint32_t, R> round_to_half(R x) {
 // The encoding of the nearest bfloat16, ties to even, for anything but NaN.
 template <class R>
 TANDEM_FN Like<uint32_t, R> round_to_bfloat16(R x) {
+#if (defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800) || \
+    (defined(__SYCL_CUDA_ARCH__) && __SYCL_CUDA_ARCH__ >= 800)
+  uint16_t bits;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x.raw));
+  return bits;
+#else
   using U = Like<uint32_t, R>;
   return shr<16>(to_bits(x) + U(0x7fff) + (shr<16>(to_bits(x)) & U(1)));
+#endif
 }
 
 }  // namespace detail

@@ -73,6 +73,26 @@ TANDEM_FN V select(bool mask, V yes, V no) {
 
 TANDEM_FN bool any(bool mask) { return mask; }
 
+// `select` between masks.
+template <class Which, class Mask>
+TANDEM_FN Mask choose(Which which, Mask yes, Mask no) {
+  if constexpr (std::is_same_v<Which, bool>) {
+    return which ? yes : no;
+  } else {
+    return (which && yes) || (!which && no);
+  }
+}
+
+// A sampler's term, which is one value for all lanes or already has them.
+template <class R, class P>
+TANDEM_FN R to_lanes(P term) {
+  if constexpr (std::is_same_v<R, P>) {
+    return term;
+  } else {
+    return term.raw;
+  }
+}
+
 // Between unsigned integers of two widths.
 template <class T, class U>
 TANDEM_FN IfScalar<U, T> resize(U x) {

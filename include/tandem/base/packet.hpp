@@ -52,6 +52,8 @@ TANDEM_FN void store_packet(T* to, const T (&values)[Count]) {
     asm volatile("st.global.v2.b64 [%0], {%1, %2};" ::"l"(to), "l"(w[0]), "l"(w[1]));
   } else if constexpr (words == 2) {
     asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(to), "r"(w[0]), "r"(w[1]));
+  } else if constexpr (sizeof(Word) == 4) {
+    asm volatile("st.global.b32 [%0], %1;" ::"l"(to), "r"(w[0]));
   } else
 #endif
   {

@@ -12,8 +12,8 @@
 namespace tandem {
 
 struct Cpu {
-  unsigned threads =
-      0;  // at most this many, the caller's included; 0 is one for each core that the process may use
+  // At most this many, the caller's included. 0 is one for each core that the process may use.
+  unsigned threads = 0;
   InstructionSet instructions = InstructionSet::best;
 };
 
@@ -31,27 +31,28 @@ inline constexpr uint64_t TASK_ROWS = 8192;           // 1 MiB of the stream
 inline constexpr uint64_t THREADED_TASKS = 4;         // fewer do not repay starting a thread
 inline constexpr uint64_t STREAMED_BYTES = 48 << 20;  // outputs this large would only flush the cache
 
-// As `fill_share` for one run, but past the cache: each piece is made in a buffer, and then streamed out in
-// whole lines.
+// As `fill_share` for one run, but past the cache: each piece is made in a buffer, and streamed out in whole
+// lines while the next is made.
 template <class PlanType, class T>
 void stream_part(const Kernels& kernels, const PlanType& plan, T* out, uint64_t index, uint64_t count) {
   constexpr size_t line = 64 / sizeof(T);
-  constexpr size_t piece = 1024 / sizeof(T);
+  constexpr size_t piece = BATCH_ROWS * ROW_BYTES / sizeof(T);
   Filler<Kernels, PlanType> filler(kernels, plan);
   filler.start(index, count);
-  alignas(64) T values[piece];
-  for (uint64_t done = 0; done < count;) {
-    const size_t past = reinterpret_cast<uintptr_t>(out + done) / sizeof(T) % line;
-    const bool whole_lines = past == 0 && count - done >= line;
-    const size_t size = whole_lines ? least<uint64_t>(piece, (count - done) / line * line)
-                                    : least<uint64_t>(line - past, count - done);
-    filler.fill(whole_lines ? values : out + done, size);
-    if (whole_lines) {
-      kernels.stream_lines(reinterpret_cast<unsigned char*>(out + done),
-                           reinterpret_cast<unsigned char*>(values), size / line);
-    }
+  const size_t lead = least<uint64_t>((0 - (reinterpret_cast<uintptr_t>(out) / sizeof(T))) % line, count);
+  filler.fill(out, lead);
+  alignas(64) T values[2][piece];
+  uint64_t done = lead;
+  for (size_t turn = 0; count - done >= line; turn ^= 1) {
+    const size_t size = least<uint64_t>(piece, (count - done) / line * line);
+    filler.fill(values[turn], size);
+    kernels.clear_backlog(filler.backlog());
+    filler.backlog() = {reinterpret_cast<unsigned char*>(out + done),
+                        reinterpret_cast<unsigned char*>(values[turn]), size / line};
     done += size;
   }
+  kernels.clear_backlog(filler.backlog());
+  filler.fill(out + done, count - done);
   kernels.end_streaming();
 }
 
@@ -138,10 +139,8 @@ template <class T, class G, class S>
 bool fill_at_once(const Cpu& where, T* out, uint64_t n, G& rng, const S& sampler) {
   constexpr size_t most_blocks = G::Engine::seeks_by_stepping ? 32 : 4;
   if (n > most_blocks * BLOCK_BITS / S::width || n == 0 || S::per_element) return false;
-  const Span span = checked_span<S>(rng.position(), n);
-  sampler.check(n);
-  check_pointer(where, out, n);
-  check_apart(sampler, out, n);
+  const Span span = check_fill(where, sampler, rng.position(), n);
+  check_output(where, sampler, out, n);
   const cpu::Kernels& kernels = cpu::kernels_for(where.instructions);
 
   alignas(64) unsigned char bits[((most_blocks + 2) * sizeof(Block)) + cpu::OVERREAD_BYTES];
@@ -154,11 +153,12 @@ bool fill_at_once(const Cpu& where, T* out, uint64_t n, G& rng, const S& sampler
 
   const auto parent = [&] { return fallback_parent<S>(rng.engine()); };
   auto* bytes = reinterpret_cast<unsigned char*>(out);
-  cpu::map_and_retry(kernels, sampler, parent, cpu::Batch{bits, offset, span.start, 0, n / S::values, bytes});
+  cpu::map_and_retry(kernels, sampler, parent,
+                     cpu::Batch{{bits, offset, n / S::values, bytes, nullptr}, span.start, 0});
   if (n % S::values != 0) {
     unsigned char pair[2 * sizeof(T)];
     cpu::map_and_retry(kernels, sampler, parent,
-                       cpu::Batch{bits, offset + ((n - 1) * S::width), 0, 0, 1, pair});
+                       cpu::Batch{{bits, offset + ((n - 1) * S::width), 1, pair, nullptr}, 0, 0});
     copy_bytes(bytes + ((n - 1) * sizeof(T)), pair, sizeof(T));
   }
   return true;

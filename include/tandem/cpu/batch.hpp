@@ -15,149 +15,179 @@ inline constexpr bool is_raw = false;
 template <class T>
 inline constexpr bool is_raw<Standard<T>> = std::is_integral_v<T> && !std::is_same_v<T, bool>;
 
-// Consecutive units, with at most `BATCH_ROWS + 1` rows of bits.
-struct Batch {
-  const unsigned char* bits;
-  size_t offset;      // of the first unit in `bits`
-  uint64_t position;  // and in the stream
-  uint64_t index;     // of its first element in the fill
-  size_t units;
-  unsigned char* out;
+inline constexpr size_t BATCH_BITS = (BATCH_ROWS + 1) * ROW_BITS;
+
+// Units with at most `BATCH_BITS` bits.
+struct Batch : Units {
+  uint64_t position;  // of the first in the stream
+  uint64_t index;     // and of its first element in the fill
 };
 
 template <class S>
-UnitWords<S> words_of(const unsigned char* bits, size_t offset, size_t unit) {
+UnitWords<S> words_of(const unsigned char* bits, size_t unit) {
   constexpr size_t bytes = S::width * S::values / 8;
   UnitWords<S> words{};
-  copy_bytes(&words, bits + (offset / 8) + (unit * bytes), bytes);
+  copy_bytes(&words, bits + (unit * bytes), bytes);
   return words;
+}
+
+// As the kernels' `map_units`, for any sampler. With parameters per element, unit `i` has those from
+// `index_of(i)` on.
+template <class Kernels, class S, class IndexOf>
+void map_any(const Kernels& kernels, const S& sampler, const Units& units,
+             [[maybe_unused]] const IndexOf& index_of) {
+  constexpr size_t unit_bytes = sizeof(typename S::value_type) * S::values;
+  if constexpr (!S::per_element) {
+    kernels.map_units(sampler, units);
+  } else if constexpr (Kernels::parameters_checked && takes_vectors<Varied<decltype(sampler.at(0))>>) {
+    using Lanes = Varied<decltype(sampler.at(0))>;
+    alignas(64) typename Lanes::Terms terms;
+    for (size_t first = 0; first < units.count; first += Lanes::CAPACITY) {
+      const size_t count = least(units.count - first, size_t{Lanes::CAPACITY});
+      // A vector's spare lanes repeat the last element.
+      for (size_t i = 0; i < divide_up<size_t>(count, 16) * 16; ++i) {
+        const uint64_t index = index_of(first + least(i, count - 1));
+        for (unsigned k = 0; k < S::values; ++k)
+          Lanes::lay(terms, (i * S::values) + k, sampler.at(least(index + k, sampler.count() - 1)));
+      }
+      kernels.map_units(Lanes{{}, &terms}, Units{units.bits, units.offset + (first * S::width * S::values),
+                                                 count, units.out + (first * unit_bytes),
+                                                 units.misses + (S::can_miss ? first / 64 : 0)});
+    }
+  } else {
+    for (size_t i = 0; i < units.count; ++i) {
+      const Unit<S> unit = first_attempt(sampler, sampler.table(InPlace{}),
+                                         words_of<S>(units.bits + (units.offset / 8), i).word, index_of(i));
+      copy_bytes(units.out + (i * unit_bytes), unit.value, unit_bytes);
+      if constexpr (S::can_miss) units.misses[i / 64] |= uint64_t{unit.missed} << (i % 64);
+    }
+  }
 }
 
 // Finishes the units of a batch that missed.
 template <class Kernels, class S, class Engine>
 class Retrier {
   using T = typename S::value_type;
-  static constexpr size_t GROUP = Fallbacks::CAPACITY;
-  static constexpr size_t UNIT_BYTES = S::width / 8;
+  static constexpr size_t MOST_MISSES = BATCH_BITS / S::width;
+  // A round gives each stream a block, or the two that a unit needs, and makes all the attempts that those
+  // hold.
+  static constexpr size_t BLOCKS = divide_up(S::width, BLOCK_BITS);
+  static constexpr size_t TRIES = divide_up(BLOCK_BITS, S::width);
+  static constexpr size_t GROUP = Fallbacks::CAPACITY / BLOCKS;
 
  public:
-  static constexpr size_t MOST_MISSES = (BATCH_ROWS + 1) * ROW_BITS / S::width;
-
   Retrier(const Kernels& kernels, const S& sampler, const Engine& parent, const Batch& batch)
-      : kernels_(kernels), sampler_(sampler), parent_(parent), batch_(batch) {}
+      : kernels_(kernels), sampler_(sampler), parent_(parent), batch_(batch) {
+    room_.streams.base = batch.position / S::width;
+    for (uint32_t& code : room_.streams.codes) code = 0;
+  }
 
   // Plain rejections go on in vectors, as far as the first row of their fallback streams. The rest go one by
   // one.
-  TANDEM_NOINLINE void finish(uint16_t* units, size_t count) {
-    size_t afresh = 0;
-    for (size_t i = 0; i < count; ++i) {
-      sort(units[i], words_of<S>(batch_.bits, batch_.offset, units[i]), units, afresh);
-    }
-    if constexpr (!S::per_element) {
-      for (uint32_t at = 0; afresh != 0 && at < ROW_BITS; at += S::width) {
-        const size_t tried = afresh;
-        afresh = 0;
-        for (size_t i = 0; i < tried; i += GROUP)
-          attempt(at, units + i, least(tried - i, GROUP), units, afresh);
+  TANDEM_NOINLINE void finish() {
+    for (size_t first = 0; first < batch_.count; first += 64) {
+      for (uint64_t flags = batch_.misses[first / 64]; flags != 0; flags &= flags - 1) {
+        const auto unit = static_cast<uint16_t>(first + lowest_bit(flags));
+        sort(unit, first_words(unit));
       }
     }
-    for (size_t i = 0; i < afresh; ++i) alone_[alone_count_++] = units[i];
+    for (uint32_t column = 0; afresh_count_ != 0 && column < ROW_BLOCKS; column += BLOCKS) {
+      const size_t tried = afresh_count_;
+      afresh_count_ = 0;
+      for (size_t i = 0; i < tried; i += GROUP) attempt(column, afresh_ + i, least(tried - i, GROUP));
+    }
+    for (size_t i = 0; i < afresh_count_; ++i) alone_[alone_count_++] = afresh_[i];
     for (size_t i = 0; i < alone_count_; i += GROUP) retry_singly(alone_ + i, least(alone_count_ - i, GROUP));
   }
 
  private:
-  void sort(uint16_t unit, const UnitWords<S>& missed, uint16_t* afresh, size_t& count) {
+  UnitWords<S> first_words(uint16_t unit) const {
+    return words_of<S>(batch_.bits + (batch_.offset / 8), unit);
+  }
+
+  void put(uint16_t unit, const void* value) const {
+    copy_bytes(batch_.out + (unit * sizeof(T)), value, sizeof(T));
+  }
+
+  void sort(uint16_t unit, const UnitWords<S>& missed) {
     if (sampler_.starts_afresh(missed.word)) {
-      afresh[count++] = unit;
+      afresh_[afresh_count_++] = unit;
     } else {
       alone_[alone_count_++] = unit;
     }
   }
 
+  template <size_t Blocks>
   void open(const uint16_t* units, size_t count, uint32_t column) {
+    for (uint32_t i = 0; i < count * Blocks; ++i)
+      room_.streams.codes[i] = (units[i / Blocks] * ROW_BLOCKS) + column + (i % Blocks);
+    kernels_.open_fallbacks(parent_, room_.streams, count * Blocks);
+  }
+
+  void attempt(uint32_t column, const uint16_t* units, size_t count) {
+    open<BLOCKS>(units, count, column);
+    const auto* bits = reinterpret_cast<const unsigned char*>(&room_) + offsetof(Fallbacks, blocks);
+    alignas(64) unsigned char values[GROUP * TRIES * sizeof(T)];
+    uint64_t misses[divide_up<size_t>(GROUP * TRIES, 64)] = {};
+    map_any(kernels_, sampler_, Units{bits, 0, count * TRIES, values, misses},
+            [&](size_t i) { return batch_.index + units[i / TRIES]; });
     for (size_t i = 0; i < count; ++i) {
-      const Wide<uint32_t> number = halves((batch_.position / S::width) + units[i]);
-      streams_.low[i] = number.low;
-      streams_.high[i] = number.high;
-    }
-    kernels_.open_fallbacks(parent_, streams_, count, column);
-  }
-
-  Block block(size_t i) const {
-    return {{streams_.block[0][i], streams_.block[1][i], streams_.block[2][i], streams_.block[3][i]}};
-  }
-
-  // Maps the bits at `at` of each unit's fallback stream.
-  void attempt(uint32_t at, const uint16_t* units, size_t count, uint16_t* afresh, size_t& afresh_count) {
-    constexpr size_t part = least(UNIT_BYTES, sizeof(Block));
-    alignas(64) unsigned char bits[(GROUP * UNIT_BYTES) + OVERREAD_BYTES] = {};
-    for (uint32_t done = 0; done < UNIT_BYTES; done += part) {
-      open(units, count, (at + (8 * done)) / BLOCK_BITS);
-      for (size_t i = 0; i < count; ++i) {
-        const Block words = block(i);
-        copy_bytes(bits + (i * UNIT_BYTES) + done,
-                   reinterpret_cast<const unsigned char*>(&words) + (at % BLOCK_BITS / 8), part);
+      const uint16_t unit = units[i];
+      const uint64_t missed = misses[i * TRIES / 64] >> (i * TRIES % 64);
+      // The first try that hit or that needs more than another try, or else the last.
+      size_t last = lowest_bit(~missed | (uint64_t{1} << (TRIES - 1)));
+      if constexpr (!retries_plainly<S>) {
+        size_t early = 0;
+        while (early < last && sampler_.starts_afresh(words_of<S>(bits, (i * TRIES) + early).word)) ++early;
+        last = early;
+      }
+      put(unit, values + (((i * TRIES) + last) * sizeof(T)));
+      if constexpr (retries_plainly<S>) {
+        afresh_[afresh_count_] = unit;
+        afresh_count_ += (missed >> last) & 1;
+      } else if (((missed >> last) & 1) != 0) {
+        sort(unit, words_of<S>(bits, (i * TRIES) + last));
       }
     }
-    alignas(64) unsigned char values[GROUP * sizeof(T)];
-    uint16_t misses[GROUP];
-    const size_t missed = kernels_.map_units(sampler_, bits, 0, count, values, misses);
-    for (size_t i = 0; i < count; ++i)
-      copy_bytes(batch_.out + (units[i] * sizeof(T)), values + (i * sizeof(T)), sizeof(T));
-    for (size_t i = 0; i < missed; ++i)
-      sort(units[misses[i]], words_of<S>(bits, 0, misses[i]), afresh, afresh_count);
   }
 
   void retry_singly(const uint16_t* units, size_t count) {
-    open(units, count, 0);
+    open<1>(units, count, 0);
     for (size_t i = 0; i < count; ++i) {
-      const Key key = {{streams_.key[0][i], streams_.key[1][i], streams_.key[2][i], streams_.key[3][i]}};
-      Stream<Engine> fallback(parent_.with_key(key), block(i));
-      const T value = retry_unit(sampler_, fallback, words_of<S>(batch_.bits, batch_.offset, units[i]).word,
-                                 batch_.index + units[i]);
-      copy_bytes(batch_.out + (units[i] * sizeof(T)), &value, sizeof(T));
+      Stream<Engine> fallback(parent_.with_key(room_.streams.keys[i]), room_.streams.blocks[i]);
+      const T value = retry_unit(sampler_, fallback, first_words(units[i]).word, batch_.index + units[i]);
+      put(units[i], &value);
     }
   }
 
+  struct {
+    Fallbacks streams;
+    unsigned char overread[OVERREAD_BYTES];
+  } room_;
   const Kernels& kernels_;
   const S& sampler_;
   Engine parent_;
   const Batch& batch_;
-  Fallbacks streams_{};
-  uint16_t alone_[MOST_MISSES];
-  size_t alone_count_ = 0;
+  uint16_t afresh_[MOST_MISSES], alone_[MOST_MISSES];
+  size_t afresh_count_ = 0, alone_count_ = 0;
 };
 
-// As the kernels' `map_units`, for a sampler with parameters per element.
-template <class S>
-size_t map_singly(const S& sampler, const Batch& batch, uint16_t* misses) {
-  size_t missed = 0;
-  for (size_t i = 0; i < batch.units; ++i) {
-    const Unit<S> unit =
-        first_attempt(sampler, sampler.table(InPlace{}), words_of<S>(batch.bits, batch.offset, i).word,
-                      batch.index + (i * S::values));
-    copy_bytes(batch.out + (i * sizeof(unit.value)), unit.value, sizeof(unit.value));
-    if (unit.missed) misses[missed++] = static_cast<uint16_t>(i);
-  }
-  return missed;
-}
-
-// `parent_of()` gives the parent of the fallback streams.
+// `parent_of()` gives the parent of the fallback streams. The batch needs no `misses`.
 template <class Kernels, class S, class Parent>
-void map_and_retry(const Kernels& kernels, const S& sampler, const Parent& parent_of, const Batch& batch) {
+void map_and_retry(const Kernels& kernels, const S& sampler, const Parent& parent_of, Batch batch) {
   if constexpr (is_raw<S>) {
-    copy_bytes(batch.out, batch.bits + (batch.offset / 8), batch.units * (S::width / 8));
+    copy_bytes(batch.out, batch.bits + (batch.offset / 8), batch.count * (S::width / 8));
   } else {
-    using Retry = Retrier<Kernels, S, decltype(parent_of())>;
-    uint16_t misses[S::can_miss ? (BATCH_ROWS + 1) * ROW_BITS / S::width : 1];
-    [[maybe_unused]] size_t missed = 0;
-    if constexpr (S::per_element) {
-      missed = map_singly(sampler, batch, misses);
-    } else {
-      missed = kernels.map_units(sampler, batch.bits, batch.offset, batch.units, batch.out, misses);
-    }
+    uint64_t misses[S::can_miss ? divide_up<size_t>(BATCH_BITS / S::width, 64) : 1];
+    misses[0] = 0;  // apart, since the loop becomes a call
+    for (size_t i = 1; S::can_miss && 64 * i < batch.count; ++i) misses[i] = 0;
+    batch.misses = misses;
+    map_any(kernels, sampler, batch, [&](size_t i) { return batch.index + (i * S::values); });
     if constexpr (S::can_miss) {
-      if (missed != 0) Retry(kernels, sampler, parent_of(), batch).finish(misses, missed);
+      uint64_t missed = 0;
+      for (size_t i = 0; 64 * i < batch.count; ++i) missed |= misses[i];
+      if (missed != 0)
+        Retrier<Kernels, S, decltype(parent_of())>(kernels, sampler, parent_of(), batch).finish();
     }
   }
 }

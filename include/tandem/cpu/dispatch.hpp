@@ -22,12 +22,12 @@ namespace detail::cpu {
 template <class Engine>
 struct EngineKernels {
   void (*write_rows)(RowWalk<Engine>&, size_t, unsigned char*);
-  void (*open_fallbacks)(const Engine&, Fallbacks&, size_t, uint32_t);
+  void (*open_fallbacks)(const Engine&, Fallbacks&, size_t);
 };
 
 template <class S>
 struct SamplerKernel {
-  size_t (*map_units)(const S&, const unsigned char*, size_t, size_t, unsigned char*, uint16_t*);
+  void (*map_units)(const S&, const Units&);
 };
 
 template <class List>
@@ -36,9 +36,9 @@ struct KernelTable;
 template <class... Samplers>
 struct KernelTable<TypeList<Samplers...>>
     : EngineKernels<Tandem8x32>, EngineKernels<Philox4x32>, SamplerKernel<Samplers>... {
-  // Copies whole 64-byte lines past the cache, to an aligned address; then orders those stores before later
-  // ones.
-  void (*stream_lines)(unsigned char* to, const unsigned char* from, size_t lines);
+  static constexpr bool parameters_checked = true;  // before the fill, by the back end
+
+  void (*clear_backlog)(Backlog&);
   void (*end_streaming)();
 
   template <class Engine>
@@ -47,18 +47,17 @@ struct KernelTable<TypeList<Samplers...>>
   }
 
   template <class Engine>
-  void open_fallbacks(const Engine& parent, Fallbacks& streams, size_t count, uint32_t column) const {
-    EngineKernels<Engine>::open_fallbacks(parent, streams, count, column);
+  void open_fallbacks(const Engine& parent, Fallbacks& streams, size_t count) const {
+    EngineKernels<Engine>::open_fallbacks(parent, streams, count);
   }
 
   // A user's own sampler is compiled here, one lane at a time.
   template <class S>
-  size_t map_units(const S& sampler, const unsigned char* bits, size_t offset, size_t units,
-                   unsigned char* out, uint16_t* misses) const {
+  void map_units(const S& sampler, const Units& units) const {
     if constexpr (takes_vectors<S>) {
-      return SamplerKernel<S>::map_units(sampler, bits, offset, units, out, misses);
+      SamplerKernel<S>::map_units(sampler, units);
     } else {
-      return cpu::map_units<OneLane>(sampler, bits, offset, units, out, misses);
+      cpu::map_units<OneLane>(sampler, units);
     }
   }
 };

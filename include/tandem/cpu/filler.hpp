@@ -18,8 +18,12 @@ class Filler {
   Filler(const Kernels& kernels, const PlanType& plan) : kernels_(kernels), plan_(plan) {
     walk_.engine = plan.engine;
     walk_.row = 0;
+    walk_.backlog = {};
     walk_.live = false;
   }
+
+  // What later calls of `fill` copy as they go, as far as they get.
+  Backlog& backlog() { return walk_.backlog; }
 
   // Gets ready to give `count` elements from `index` on. Just ahead of the last ones it walks on, rather than
   // seek.
@@ -88,8 +92,9 @@ class Filler {
         refill(batch);
       } else {
         done = ready_units(out, units);
-        map_and_retry(kernels_, plan_.sampler, Parent{plan_},
-                      Batch{buffer_, next_, position_, (position_ - plan_.start) / S::width, done, out});
+        map_and_retry(
+            kernels_, plan_.sampler, Parent{plan_},
+            Batch{{buffer_, next_, done, out, nullptr}, position_, (position_ - plan_.start) / S::width});
         next_ += done * UNIT_BITS;
         if (!is_raw<S> && done != units && next_ + ROW_BITS > end_) refill(batch);
       }

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "tandem/cpu/vector_kernels.hpp"
+#include "tandem/cpu/one_lane.hpp"
 
 namespace tandem::detail::cpu {
 
@@ -160,10 +160,9 @@ TANDEM_FN Wide<Pack<uint64_t, N>> mul_wide(Pack<uint64_t, N> a, Pack<uint64_t, N
 
 // See `OneLane` for what each member does. The device's compiler splits the vectors where its processor's are
 // narrower.
-struct Packs {
+struct Packs : OneLane {
   static constexpr size_t vector_bytes = 64;
   static constexpr size_t sweep_chunks = 16;
-  static constexpr size_t map_vectors = 1;
 
   template <class T, size_t Count>
   using Vec = Pack<T, Count>;
@@ -173,6 +172,14 @@ struct Packs {
     typename V::template Like<Stored> stored;
     copy_bytes(&stored.raw, from, sizeof(stored.raw));
     return resize<typename V::Lane>(stored);
+  }
+
+  template <class V>
+  static TANDEM_FN V load_blocks(const unsigned char* from, size_t stride) {
+    unsigned char bytes[sizeof(V)];
+    TANDEM_UNROLL
+    for (size_t i = 0; i < sizeof(V) / 16; ++i) copy_bytes(bytes + (16 * i), from + (i * stride), 16);
+    return load<V>(bytes);
   }
 
   template <class V>

@@ -30,7 +30,7 @@ void run_order(const Cpu& where, const Permutation& order, uint64_t k, const Put
         cells[i] = (place & ((1U << shift) - 1)) | (place >> shift << 16);
       }
       for (uint32_t i = 0; i < network.rounds; ++i)
-        kernels.map_units(network.round(i), bytes, 0, count, bytes, nullptr);
+        kernels.map_units(network.round(i), cpu::Units{bytes, 0, count, bytes, nullptr});
       for (uint32_t& cell : cells) cell = (cell & 0xffff) | (cell >> 16 << shift);
       for (size_t i = 0; i < count; ++i)
         put(first + i, TANDEM_RARELY(cells[i] >= order.size()) ? network.walk(cells[i]) : cells[i]);

@@ -95,9 +95,7 @@ class DeviceGenerator {
   template <class Where, class S, class Launch>
   friend void consume(Where& where, DeviceGenerator& rng, const S& sampler, uint64_t n,
                       const Launch& launch) {
-    detail::checked_span<S>(0, n);
-    sampler.check(n);
-    detail::check_arrays(where, sampler);
+    detail::check_fill(where, sampler, 0, n);
     launch(detail::DevicePlan<Engine, S>{sampler, rng.state(), rng.chunk_length_});
     detail::cuda_launch(detail::BackendOf<Where>::stream_of(where), 1, 1, detail::advance_state<S, Engine>,
                         rng.state(), n);

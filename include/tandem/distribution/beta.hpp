@@ -30,28 +30,28 @@ class Beta : public detail::OnNormals<Beta<T>, T, 32 * sizeof(T),
   template <class R, class U>
   TANDEM_FN Attempt<R, detail::MaskOf<R>> judge(Pair<R> z, const U* rest) const {
     using namespace detail;
-    const GammaParts<R> x = first_(z.z0, rest[0]);
-    const GammaParts<R> y = second_(z.z1, rest[1]);
-    const auto missed = x.missed || y.missed;
+    GammaParts<R> x = first_(z.z0, rest[0]);
+    GammaParts<R> y = second_(z.z1, rest[1]);
+    auto missed = x.missed || y.missed;
     if (!first_.small() && !second_.small()) return {x.value * reciprocal(x.value + y.value), missed};
 
     // Only the ratio counts, so only the gamma that shrinks more is shrunk.
-    const R lead = fma(y.spare, second_share_, -(x.spare * first_share_));
-    const auto x_shrinks = lead < R(T(0));
+    R lead = fma(y.spare, second_share_, -(x.spare * first_share_));
+    auto x_shrinks = lead < R(T(0));
     const Exp<R> shrink(-at_most(magnitude(lead) * power_, Exp<R>::REACH));
-    const R lesser = select(x_shrinks, x.value, y.value);
-    const R inverse = reciprocal(shrink.times(lesser) + select(x_shrinks, y.value, x.value));
+    R lesser = select(x_shrinks, x.value, y.value);
+    R inverse = reciprocal(shrink.times(lesser) + select(x_shrinks, y.value, x.value));
     // Compared as bits, since a minimum of floats would flush a subnormal.
-    const U rough = to_bits(shrink.times(lesser * inverse));
-    const U one = to_bits(R(T(1)));
-    const R share = from_bits<T>(select(one < rough, one, rough));
+    U rough = to_bits(shrink.times(lesser * inverse));
+    U one = to_bits(R(T(1)));
+    R share = from_bits<T>(select(one < rough, one, rough));
     return {from_bits<T>(select(x_shrinks, to_bits(share),
                                 to_bits(select(share < R(T(0.5)), R(T(1)) - share, x.value * inverse)))),
             missed};
   }
 
  private:
-  detail::GammaProposal<T> first_, second_;
+  detail::GammaProposal<detail::Rounded<T>> first_, second_;
   T power_, first_share_, second_share_;
 };
 

@@ -52,7 +52,7 @@ class Bounded
 
   template <class U>
   TANDEM_FN Attempt<Like<Sum, U>, MaskOf<U>> map(U x) const {
-    const Wide<U> product = mul_wide(x, U(range_));
+    const Wide<U> product = mul_wide_by(x, range_);
     return {resize<Sum>(product.high | (x & U(whole_))) + Like<Sum, U>(low_), product.low < U(threshold_)};
   }
 

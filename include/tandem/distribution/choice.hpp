@@ -21,10 +21,11 @@ struct ChoiceTable {
 // What `fill_choice` gives. An empty table is refused where it is used.
 class Choice : public Sampler<Choice, uint32_t, 64> {
  public:
-  static constexpr unsigned table_bytes = 16384;
+  static constexpr unsigned table_bytes = sizeof(ChoiceTable);
 
   // Gives `first` plus the index.
-  TANDEM_FN explicit Choice(const ChoiceTable& table, uint32_t first = 0) : table_(table), first_(first) {}
+  TANDEM_FN explicit Choice(const ChoiceTable& table, uint32_t first = 0)
+      : table_(table), first_(first), guided_(table.m <= guide_words ? table.m : 0) {}
 
   TANDEM_FN const ChoiceTable& entries() const { return table_; }
   TANDEM_FN detail::Memory array(unsigned which) const {
@@ -38,9 +39,8 @@ class Choice : public Sampler<Choice, uint32_t, 64> {
   }
 
   template <class Place>
-  TANDEM_FN ChoiceTable table(Place&& place) const {
-    if (table_.m > (table_bytes - 16) / 12) return table_;
-    return {table_.capacity, place(table_.cut, table_.m), place(table_.alias, table_.m), table_.m};
+  TANDEM_FN ChoiceTable table(Place&& /*place*/) const {
+    return table_;
   }
 
   template <class U>
@@ -54,9 +54,32 @@ class Choice : public Sampler<Choice, uint32_t, 64> {
     return select(height < lookup(table.cut, column), column, lookup(table.alias, column)) + U(first_);
   }
 
+  // A word of the guide has a column's `cut / capacity` in its top 20 bits, and its alias in the rest.
+  static constexpr unsigned guide_words = 4096;
+
+  TANDEM_FN uint32_t guide_size() const { return detail::greatest(guided_, 1U); }
+
+  TANDEM_FN uint32_t guide_word(uint32_t i) const {
+    // Any rounding will do.
+    const float share = static_cast<float>(table_.cut[i]) * (0x1p20F / static_cast<float>(table_.capacity));
+    return (static_cast<uint32_t>(detail::least(share, 0x1p20F - 1)) * guide_words) + table_.alias[i];
+  }
+
+  TANDEM_FN uint32_t guided(const uint32_t* guide, uint64_t x) const {
+    using namespace detail;
+    constexpr uint32_t doubt = 4 * guide_words;
+    // The low word of `x` adds less than `m` to this. Without a guide it is 0, and never sure.
+    const Wide<uint32_t> top = mul_wide(halves(x).high, guided_);
+    const uint32_t word = guide[top.high];
+    if (TANDEM_RARELY(top.low - word + doubt < 2 * doubt || top.low >= 0 - guided_))
+      return static_cast<uint32_t>(map(table_, x));
+    return (top.low < word ? top.high : word % guide_words) + first_;
+  }
+
  private:
   ChoiceTable table_;
   uint32_t first_;
+  uint32_t guided_;  // `m`, or 0 if a guide cannot hold that many
 };
 
 #ifndef __CUDACC_RTC__

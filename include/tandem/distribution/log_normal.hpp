@@ -18,15 +18,20 @@ class LogNormal : public detail::FromNormal<LogNormal<T>, T> {
     using namespace detail;
     require(is_finite(mean), "tandem::LogNormal: mean must be finite");
     require(is_finite(sd) && rank(sd) >= 0, "tandem::LogNormal: sd must be finite and not negative");
+    // No normal passes 14 sd.
+    moderate_ =
+        rank(exact::fma(sd, 14, bit_cast<T>(magnitude_bits(mean)))) < rank(T(sizeof(T) == 4 ? 86 : 700));
   }
 
   template <class R>
   TANDEM_FN R shape(R z) const {
-    return detail::exponential_of(normal_.shape(z));
+    const R x = normal_.shape(z);
+    return moderate_ ? detail::Exp<R>(x).ordinary() : detail::exponential_of(x);
   }
 
  private:
   Normal<T> normal_;
+  bool moderate_;  // no value overflows or is subnormal
 };
 
 }  // namespace tandem

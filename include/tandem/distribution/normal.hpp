@@ -42,9 +42,9 @@ struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
                                                                            U r) {
     using namespace detail;
     const Pair<U> layer = lookup_row(layers, r & U(ZIGGURAT_LAYERS - 1));
-    const U across = shr<11>(r);
-    return {flip_sign(to_real<double>(across) * from_bits<double>(layer.z0), shl<53>(r)),
-            !(across < layer.z1)};
+    const auto across = top_bits(r);
+    return {flip_sign(across * from_bits<double>(layer.z0), shl<53>(r)),
+            from_bits<double>(layer.z1) < across};
   }
 
   template <class Fallback>
@@ -124,15 +124,30 @@ struct FromNormal : Sampler<Self, T, StandardNormal<Real>::width, StandardNormal
   TANDEM_FN const Self& self() const { return static_cast<const Self&>(*this); }
 };
 
+// The map of `Normal`, with its terms in lanes of type `P`.
+template <class Self, class T, class P>
+class NormalMap : public FromNormal<Self, T> {
+ public:
+  template <class R>
+  TANDEM_FN auto shape(R z) const {
+    return narrow<T>(fma(z, to_lanes<R>(sd_), to_lanes<R>(mean_)));
+  }
+
+ protected:
+  P mean_, sd_;
+};
+
 }  // namespace detail
 
 // `fma(sd, z, mean)`. `Normal(0, 1)` is `z` itself, -0.0 included. A half or bfloat16 is the float, rounded.
 template <class T>
-class Normal : public detail::FromNormal<Normal<T>, T> {
+class Normal : public detail::NormalMap<Normal<T>, T, detail::Rounded<detail::RealOf<T>>> {
   using Real = detail::RealOf<T>;
 
  public:
   using Parameters = detail::TypeList<Real, Real>;
+  template <class P>
+  struct InLanes : detail::NormalMap<InLanes<P>, T, P> {};
 
   TANDEM_FN explicit Normal(Real mean = 0, Real sd = 1) : Normal(detail::Unchecked{}, mean, sd) {
     detail::refuse(fault(mean, sd));
@@ -141,8 +156,9 @@ class Normal : public detail::FromNormal<Normal<T>, T> {
   TANDEM_FN Normal(detail::Unchecked /*tag*/, Real mean, Real sd) {
     using namespace detail;
     const bool standard = rank(mean) == 0 && rank(sd) == rank(Real(1));
-    mean_ = rounded::fence(bit_cast<Real>(standard ? Format<Real>::sign : bit_cast<BitsOf<Real>>(mean)));
-    sd_ = rounded::fence(sd);
+    this->mean_ =
+        rounded::fence(bit_cast<Real>(standard ? Format<Real>::sign : bit_cast<BitsOf<Real>>(mean)));
+    this->sd_ = rounded::fence(sd);
   }
 
   static TANDEM_FN const char* fault(Real mean, Real sd) {
@@ -150,14 +166,6 @@ class Normal : public detail::FromNormal<Normal<T>, T> {
     if (!is_finite(mean)) return "tandem::Normal: mean must be finite";
     return is_finite(sd) && rank(sd) >= 0 ? nullptr : "tandem::Normal: sd must be finite and not negative";
   }
-
-  template <class R>
-  TANDEM_FN auto shape(R z) const {
-    return detail::narrow<T>(fma(z, sd_, mean_));
-  }
-
- private:
-  Real mean_, sd_;
 };
 
 namespace detail {

@@ -44,7 +44,7 @@ struct OnNormals<Self, T, Width, Purpose, Normals, double> : Sampler<Self, T, Wi
   }
 
   // A normal that missed is not yet rejected: the ziggurat must finish it.
-  TANDEM_FN bool starts_afresh(const uint64_t* words) const {
+  static TANDEM_FN bool starts_afresh(const uint64_t* words) {
     return !Source::map(ziggurat_layers(), words[0]).missed &&
            !Source::map(ziggurat_layers(), words[Normals - 1]).missed;
   }

@@ -127,6 +127,10 @@ class PerElement<D, detail::TypeList<P...>>
     return Each::table(place);
   }
 
+  static TANDEM_FN auto starts_afresh(const Word* words) { return Each::starts_afresh(words); }
+
+  TANDEM_FN uint64_t count() const { return count_; }
+
   TANDEM_FN Each at(uint64_t i) const { return detail::sampler_of(columns_.template make<D>(i)); }
 
   // Kernels also map a few units outside the fill, and drop them.

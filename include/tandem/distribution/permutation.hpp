@@ -20,14 +20,14 @@ struct FeistelRound : Sampler<FeistelRound, uint32_t, 32> {
 
   template <class U>
   TANDEM_FN Wide<U> apply(Wide<U> cell) const {
-    const U column = (cell.low + hash(cell.high, key.w[0], key.w[1])) & U(last_column);
-    const U row = cell.high + mul_wide(hash(column, key.w[2], key.w[3]), U(rows)).high;
+    U column = (cell.low + hash(cell.high, key.w[0], key.w[1])) & U(last_column);
+    U row = cell.high + mul_wide(hash(column, key.w[2], key.w[3]), U(rows)).high;
     return {column, select(row < U(rows), row, row - U(rows))};
   }
 
   template <class U>
   TANDEM_FN U map(U x) const {
-    const Wide<U> cell = apply(Wide<U>{x, shr<16>(x)});
+    Wide<U> cell = apply(Wide<U>{x, shr<16>(x)});
     return cell.low | shl<16>(cell.high);
   }
 

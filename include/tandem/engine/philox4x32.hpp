@@ -50,7 +50,7 @@ struct Philox4x32 {
 
   template <class U>
   static TANDEM_FN Words<U> next(State<U>& state) {
-    const Words<U> result = block(state.key, state.index);
+    Words<U> result = block(state.key, state.index);
     skip(state, 1);
     return result;
   }
@@ -101,8 +101,8 @@ struct Philox4x32 {
   template <class U>
   static TANDEM_FN void apply_round(U& k0, U& k1, Words<U>& c) {
     using detail::mul_wide_by;
-    const auto p = mul_wide_by(c.w[0], 0xd2511f53);
-    const auto q = mul_wide_by(c.w[2], 0xcd9e8d57);
+    auto p = mul_wide_by(c.w[0], 0xd2511f53);
+    auto q = mul_wide_by(c.w[2], 0xcd9e8d57);
     c = {{q.high ^ c.w[1] ^ k0, q.low, p.high ^ c.w[3] ^ k1, p.low}};
     k0 = k0 + U(0x9e3779b9);
     k1 = k1 + U(0xbb67ae85);
@@ -116,7 +116,7 @@ struct Philox4x32 {
                                       detail::Wide<U> index) {
     using detail::shr;
     const detail::Wide<uint32_t> at = detail::halves(fork_block);
-    const Words<U> family = block(key, detail::Wide<U>{U(at.low), U(at.high | ((FAMILY + domain) << 29))});
+    Words<U> family = block(key, detail::Wide<U>{U(at.low), U(at.high | ((FAMILY + domain) << 29))});
     return block(key.w[0], key.w[1],
                  Words<U>{{family.w[0], shr<3>(family.w[1]) | U(domain << 29), family.w[2] ^ index.low,
                            family.w[3] ^ index.high}});

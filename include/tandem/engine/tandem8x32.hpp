@@ -24,10 +24,10 @@ struct Tandem8x32 {
     using detail::rotl;
     const U* o = state.o.w;
     const U* h = state.h.w;
-    const auto p = mul_wide(o[0], h[0] | U(1));
-    const auto q = mul_wide(o[2], h[1] | U(1));
-    const U first = o[1] ^ q.high ^ q.low;
-    const U t = h[0] ^ rotl<7>(h[1]);
+    auto p = mul_wide(o[0], h[0] | U(1));
+    auto q = mul_wide(o[2], h[1] | U(1));
+    U first = o[1] ^ q.high ^ q.low;
+    U t = h[0] ^ rotl<7>(h[1]);
     state = {
         {{first, rotl<16>(q.low) ^ h[2], o[3] ^ p.high ^ p.low, rotl<16>(p.low) ^ h[3]}},
         {{(t + U(0x9e3779b9)) ^ first, h[1] ^ rotl<13>(h[2]), h[2] ^ rotl<22>(h[3]), h[3] ^ rotl<3>(t)}}};
@@ -131,7 +131,7 @@ struct Tandem8x32 {
   template <class U>
   static TANDEM_FN Words<U> half_for(U index, const State<U>& state) {
     using detail::select;
-    const auto even = (index & U(1)) == U(0);
+    auto even = (index & U(1)) == U(0);
     const U* o = state.o.w;
     const U* h = state.h.w;
     return {{select(even, o[0], h[0]), select(even, o[1], h[1]), select(even, o[2], h[2]),

@@ -67,21 +67,27 @@ bool overlap(const T* a, const T* b, uint64_t n) {
   return overlap({a, n * sizeof(T)}, {b, n * sizeof(T)});
 }
 
-// A retry reads its parameters after its first attempt is stored.
-template <class S, class T>
-void check_apart(const S& sampler, const T* out, uint64_t n) {
+// `n` elements from `out` on must be apart from the sampler's arrays, since a retry reads its parameters
+// after its first attempt is stored.
+template <class Where, class S, class T>
+void check_output(const Where& where, const S& sampler, const T* out, uint64_t n) {
+  check_pointer(where, out, n);
   const Memory output = {out, n * sizeof(T)};
   require(!overlap(sampler.array(0), output) && !overlap(sampler.array(1), output),
           "tandem: the output overlaps the distribution's table or parameters");
 }
 
+// What every fill checks first. Returns the bits that its `n` elements take from `position` on.
 template <class Where, class S>
-void check_arrays(const Where& where, const S& sampler) {
+Span check_fill(const Where& where, const S& sampler, uint64_t position, uint64_t n) {
+  const Span span = checked_span<S>(position, n);
+  sampler.check(n);
   for (unsigned i = 0; i < 2; ++i) {
     const void* array = sampler.array(i).first;
     require(array == nullptr || BackendOf<Where>::reaches(where, array),
             "tandem: the distribution's table or parameters are not in memory that this device can reach");
   }
+  return span;
 }
 
 // Runs `action` only if `work` returns, and passes on its result, which may be void.

@@ -19,10 +19,8 @@ using IfDistribution = std::enable_if_t<is_distribution<D>, Result>;
 template <class Where, class Self, class Engine, class Source, class S, class Launch>
 Done<Where> consume(Where& where, Generator<Self, Engine, Source>& rng, const S& sampler, uint64_t n,
                     const Launch& launch) {
-  const Span span = checked_span<S>(rng.position(), n);
-  sampler.check(n);
+  const Span span = check_fill(where, sampler, rng.position(), n);
   BackendOf<Where>::check(where);
-  check_arrays(where, sampler);
   return on_success([&] { return launch(make_plan(sampler, rng.engine(), span.start)); },
                     [&] { Access::move_to(rng, span.end); });
 }
@@ -32,6 +30,15 @@ Done<Where> run_region(Where& where, const PlanType& plan, const Region& region,
                        const Wait<Where>& wait) {
   return region.length == 0 ? BackendOf<Where>::nothing(where, wait)
                             : BackendOf<Where>::run(where, plan, region, sink, wait);
+}
+
+// Calls `use(sampler, values)` with the sampler of a distribution, and `out` as an array of its type.
+template <class T, class D, class Use>
+auto with_output(T* out, const D& distribution, const Use& use) {
+  static_assert(can_hold<T, typename D::value_type>, "the array's type is not the distribution's");
+  return with_sampler(distribution, [&](const auto& sampler) {
+    return use(sampler, reinterpret_cast<typename std::decay_t<decltype(sampler)>::value_type*>(out));
+  });
 }
 
 // Back ends overload this to serve a fill without a plan. It returns whether it did.
@@ -56,17 +63,13 @@ detail::IfDistribution<D, detail::Done<Where>> fill(Where&& where, T* out, uint6
                                                     const D& distribution,
                                                     const detail::Wait<Where>& wait = {}) {
   using namespace detail;
-  static_assert(can_hold<T, typename D::value_type>, "the array's type is not the distribution's");
-  return with_sampler(distribution, [&](const auto& sampler) {
-    using Value = typename std::decay_t<decltype(sampler)>::value_type;
-    const Store<Value> sink{reinterpret_cast<Value*>(out), 1};
+  return with_output(out, distribution, [&](const auto& sampler, auto* values) {
     if constexpr (std::is_void_v<Done<Where>>) {
-      if (fill_at_once(where, sink.out, n, rng, sampler)) return;
+      if (fill_at_once(where, values, n, rng, sampler)) return;
     }
     return consume(where, rng, sampler, n, [&](const auto& plan) {
-      check_pointer(where, out, n);
-      check_apart(sampler, out, n);
-      return run_region(where, plan, Region::whole(n), sink, wait);
+      check_output(where, sampler, values, n);
+      return run_region(where, plan, Region::whole(n), store_to(values, 1), wait);
     });
   });
 }

@@ -1,7 +1,7 @@
 // A fill's values, handed to a function of yours and never stored. `rng` moves as it does for the fill.
 //
-//   tandem::transform(where, x, y, n, rng, tandem::Bernoulli(0.9), [](float v, bool keep) { return keep ? v /
-//   0.9F : 0; });
+//   const auto drop = [](float v, bool keep) { return keep ? v / 0.9F : 0; };
+//   tandem::transform(where, x, y, n, rng, tandem::Bernoulli(0.9), drop);
 //
 // The function is called once an element, in any order and from many threads at once. It must be able to run
 // where the fill does. What it throws on the CPU reaches the caller, with `rng` unmoved.
@@ -49,8 +49,7 @@ detail::IfDistribution<D, detail::Done<Where>> transform(Where&& where, const de
   return with_sampler(distribution, [&](const auto& sampler) {
     return consume(where, rng, sampler, n, [&](const auto& plan) {
       check_pointer(where, in, n);
-      check_pointer(where, out, n);
-      check_apart(sampler, out, n);
+      check_output(where, sampler, out, n);
       require(in == out || !overlap(in, out, n), "tandem: the two arrays overlap without being the same");
       return run_region(where, plan, Region::whole(n), sink, wait);
     });

@@ -1,7 +1,7 @@
 // Part of a fill, with the values that the whole has there, at a cost that follows the part.
 //
-//   tandem::fill_slice(where, shard, tandem::Slice({rows, columns}, {0, first}, {rows, count}), rng,
-//   distribution);
+//   const tandem::Slice block({rows, columns}, {0, first}, {rows, count});
+//   tandem::fill_slice(where, shard, block, rng, distribution);
 #pragma once
 
 #include "tandem/fill/fill.hpp"
@@ -25,7 +25,7 @@ struct OneElement {
   }
 };
 
-// A GPU gives a run a whole warp, which costs about as much as this many elements made alone.
+// A GPU gives a run a strip at least, which costs about as much as this many elements made alone.
 inline constexpr uint64_t SHORT_RUN = 48;
 
 template <class Where, class PlanType, class Sink>
@@ -48,14 +48,11 @@ detail::IfDistribution<D, detail::Done<Where>> fill_slice(Where&& where, T* out,
                                                           const D& distribution,
                                                           const detail::Wait<Where>& wait = {}) {
   using namespace detail;
-  static_assert(can_hold<T, typename D::value_type>, "the array's type is not the distribution's");
-  return with_sampler(distribution, [&](const auto& sampler) {
-    using Value = typename std::decay_t<decltype(sampler)>::value_type;
+  return with_output(out, distribution, [&](const auto& sampler, auto* values) {
     return consume(where, rng, sampler, slice.whole_size(), [&](const auto& plan) {
-      check_pointer(where, out, slice.size());
-      if (slice.size() != 0) check_apart(sampler, out + slice.extent().first, slice.extent().second);
-      return run_slice(where, plan, slice.region(),
-                       Store<Value>{reinterpret_cast<Value*>(out), slice.run_stride()}, wait);
+      const auto [lowest, count] = slice.extent();
+      check_output(where, sampler, values == nullptr ? values : values + lowest, count);
+      return run_slice(where, plan, slice.region(), store_to(values, slice.run_stride()), wait);
     });
   });
 }

@@ -29,10 +29,11 @@ template <class PlanType, class Sink>
 class FillKernel {
   using S = typename PlanType::Sampler;
   using RunSink = SinkForRun<Sink>;
+  static constexpr unsigned TABLE_BYTES = S::guide_words != 0 ? 4 * S::guide_words : S::table_bytes;
 
  public:
   // A table is copied once a group, so those groups are larger, as far as local memory holds their misses.
-  static constexpr unsigned THREADS = S::table_bytes != 0 && S::width <= BLOCK_BITS ? 256 : 128;
+  static constexpr unsigned THREADS = TABLE_BYTES != 0 && S::width <= BLOCK_BITS ? 256 : 128;
   static constexpr unsigned WARPS = THREADS / WARP;
   // Longer strips spread the set-up and the last, half-empty retry. Shorter ones keep the stores closer
   // together.
@@ -40,7 +41,7 @@ class FillKernel {
 
   struct Memory {
     WarpMemory<S> warps[WARPS];
-    Packet<uint32_t, 4> table[greatest(S::table_bytes / 16, 1U)];
+    Packet<uint32_t, 4> table[greatest(TABLE_BYTES / 16, 1U)];
   };
 
   FillKernel(const PlanType& plan, const Region& region, const Sink& sink)
@@ -57,8 +58,8 @@ class FillKernel {
   template <class Team>
   TANDEM_FN void operator()(const Team& team, Memory& memory) const {
     const auto& plan = plan_.resolve();
-    const auto table = plan.sampler.table(LocalCopy<THREADS>{memory.table, team.thread()});
-    if constexpr (S::table_bytes != 0) team.sync_group();
+    const auto table = local_table(plan.sampler, team.thread(), memory);
+    if constexpr (TABLE_BYTES != 0) team.sync_group();
 
     const uint64_t number = (team.group() * (THREADS / ROW_BLOCKS)) + (team.thread() / ROW_BLOCKS);
     Run run = region_.first;
@@ -75,6 +76,16 @@ class FillKernel {
   }
 
  private:
+  static TANDEM_FN auto local_table(const S& sampler, unsigned thread, Memory& memory) {
+    if constexpr (S::guide_words != 0) {
+      auto* words = reinterpret_cast<uint32_t*>(memory.table);
+      for (uint32_t i = thread; i < sampler.guide_size(); i += THREADS) words[i] = sampler.guide_word(i);
+      return Guide{words};
+    } else {
+      return sampler.table(LocalCopy<THREADS>{memory.table, thread});
+    }
+  }
+
   PlanType plan_;
   Region region_;
   Sink sink_;

@@ -12,15 +12,29 @@ struct alignas(16) Window {
   uint32_t words[((WINDOW_ROWS + 1) * ROW_WORDS) + 4];
 };
 
+// Makes a kernel keep `x` in a register, where its compiler would work it out again at each use.
+template <class T>
+TANDEM_FN void hold([[maybe_unused]] T& x) {
+#ifdef TANDEM_ON_PTX
+  if constexpr (sizeof(x) == 4) {
+    asm("" : "+r"(x));
+  } else {
+    asm("" : "+l"(x));
+  }
+#endif
+}
+
 // One column of the rows from some row on.
 template <class Engine>
 class Column {
  public:
-  TANDEM_FN Column(int64_t row, unsigned column, Window& window, uint32_t late_words)
-      : row_(row),
-        column_(column),
-        out_(window.words + (4 * column) + late_words),
-        aligned_(late_words == 0) {}
+  // `lane` says which column, and which of the warp's `windows`.
+  TANDEM_FN Column(int64_t row, unsigned lane, Window* windows, uint32_t late_words)
+      : row_(row), column_(lane % ROW_BLOCKS), aligned_(late_words == 0) {
+    uint32_t byte = (lane / ROW_BLOCKS * uint32_t{sizeof(Window)}) + (16 * column_) + (4 * late_words);
+    hold(byte);
+    out_ = reinterpret_cast<uint32_t*>(reinterpret_cast<unsigned char*>(windows) + byte);
+  }
 
   TANDEM_FN void carry() const { put(0, last_); }
 

@@ -18,7 +18,8 @@ TANDEM_FN uint32_t count_ones(uint32_t x) {
 template <class S, bool = S::can_miss>
 struct MissQueue {
   uint32_t place[2 * WARP];  // the element times 4, plus its strip
-  UnitWords<S> words[2 * WARP];
+  // How many blocks of its fallback it has used, or else the words that missed.
+  std::conditional_t<retries_plainly<S>, uint32_t, UnitWords<S>> past[2 * WARP];
 };
 
 template <class S>
@@ -75,8 +76,7 @@ class WarpFiller {
     if ((skewed != 0 && (skewed != STRIPS || !Sink::rewritable || Sizes::passes != 1)) || !sink_.dense())
       plain_end = 0;
 
-    Column<typename PlanType::Engine> column(own.row, lane_ % ROW_BLOCKS, memory_.windows[lane_ / ROW_BLOCKS],
-                                             late_words);
+    Column<typename PlanType::Engine> column(own.row, lane_, memory_.windows, late_words);
     for (uint32_t first = 0; first < stop; first += Sizes::window) {
       if (shifted && first != 0) column.carry();
       column.write(plan_.engine, shifted && first == 0 ? 0 : 1);
@@ -86,7 +86,7 @@ class WarpFiller {
       [[maybe_unused]] const uint32_t missed = !plain        ? map_round<ANY>(table, first)
                                                : skewed != 0 ? map_round<PLAIN_SKEWED>(table, first)
                                                              : map_round<PLAIN>(table, first);
-      if constexpr (S::can_miss) handle_misses(missed, first, first + Sizes::window >= stop);
+      if constexpr (S::can_miss) handle_misses(table, missed, first, first + Sizes::window >= stop);
       team_.sync();
     }
   }
@@ -115,7 +115,8 @@ class WarpFiller {
       for (unsigned turn = 0; turn < STRIPS / SIDE_BY_SIDE; ++turn)
         missed |= map_window<Kind>(table, sink_, turn, first);
     } else {
-      const Sink sink = sink_.packed().from(first + packet_at(0));
+      Sink sink = sink_.packed().from(first + packet_at(0));
+      if constexpr (is_store<Sink>) hold(sink.out);
       TANDEM_UNROLL
       for (unsigned turn = 0; turn < STRIPS / SIDE_BY_SIDE; ++turn)
         missed |= map_window<Kind>(table, sink, turn, first);
@@ -199,42 +200,77 @@ class WarpFiller {
     if (ends_plain_ && lane_ == WARP - 1) sink.put(PACKET - 1, values[PACKET - 1]);
   }
 
-  TANDEM_FN void handle_misses(uint32_t missed, uint32_t first, bool last_round) {
+  template <class Table>
+  TANDEM_FN void handle_misses(const Table& table, uint32_t missed, uint32_t first, bool last_round) {
     MissQueue<S>& queue = memory_.misses;
     for (;;) {
-      const uint32_t pushing = team_.ballot(missed != 0);
-      if (pushing == 0 && !(last_round && queued_ != 0)) return;
-      if (missed != 0) {
+      if (queued_ < WARP && team_.ballot(missed != 0) != 0) {
+        const uint32_t slot = claim(missed != 0);
+        if (missed == 0) continue;
         const uint32_t number = count_ones(~missed & (missed - 1));
         missed &= missed - 1;
         const unsigned strip = strip_at(number / (Sizes::passes * PACKET));
         const uint32_t in_window = packet_at((number / PACKET) % Sizes::passes) + (number % PACKET);
-        const uint32_t slot = queued_ + count_ones(pushing & ((1U << lane_) - 1));
         queue.place[slot] = ((first + in_window) * STRIPS) + strip;
-        queue.words[slot] = words_at<S>(read<S::width>(strip, in_window), 0);
+        if constexpr (retries_plainly<S>) {
+          queue.past[slot] = 0;
+        } else {
+          queue.past[slot] = words_at<S>(read<S::width>(strip, in_window), 0);
+        }
         if (keeps_missed_lines())
           sink_.for_run({0, memory_.strips[strip].offset}).put(first + in_window, T{});
+      } else if (queued_ >= WARP || (last_round && queued_ != 0)) {
+        retry_queued(table);
+      } else {
+        return;
       }
-      queued_ += count_ones(pushing);
-      if (queued_ >= WARP || pushing == 0) retry_queued();
     }
   }
 
-  TANDEM_FN void retry_queued() {
-    const MissQueue<S>& queue = memory_.misses;
+  // A slot of the queue for each thread that wants one.
+  TANDEM_FN uint32_t claim(bool wanted) {
+    const uint32_t wanting = team_.ballot(wanted);
+    const uint32_t slot = queued_ + count_ones(wanting & ((1U << lane_) - 1));
+    queued_ += count_ones(wanting);
+    return slot;
+  }
+
+  template <class Table>
+  TANDEM_FN void retry_queued([[maybe_unused]] const Table& table) {
+    MissQueue<S>& queue = memory_.misses;
     const uint32_t count = least(queued_, uint32_t{WARP});
     queued_ -= count;
     team_.sync();  // also puts the first attempts' stores before these
+    uint32_t place = 0;
+    [[maybe_unused]] uint32_t used = 0;  // blocks, by an element that goes back to the queue
     if (lane_ < count) {
-      const uint32_t place = queue.place[queued_ + lane_];
-      const UnitWords<S> words = queue.words[queued_ + lane_];
+      place = queue.place[queued_ + lane_];
+      const auto past = queue.past[queued_ + lane_];
       const Strip& strip = memory_.strips[place % STRIPS];
       const uint64_t index = strip.index + (place / STRIPS);
-      const T value =
-          retry_at(plan_.sampler, plan_.parent(), plan_.start + (index * S::width), words.word, index);
-      sink_.for_run({strip.index, strip.offset}).put(place / STRIPS, value);
+      const Sink sink = sink_.for_run({strip.index, strip.offset});
+      auto fallback = fallback_at<S>(plan_.parent(), plan_.start + (index * S::width));
+      if constexpr (retries_plainly<S>) {
+        // A full warp does not wait for its unluckiest thread: it tries one block each.
+        Access::move_to(fallback, uint64_t{past} * BLOCK_BITS);
+        Unit<S> unit;
+        do {
+          unit = first_attempt(plan_.sampler, table, draw_words<S>(fallback).word, index);
+        } while (unit.missed && (count < WARP || fallback.position() % BLOCK_BITS != 0));
+        if (unit.missed) used = static_cast<uint32_t>(fallback.position() / BLOCK_BITS);
+        if (!unit.missed) sink.put(place / STRIPS, unit.value[0]);
+      } else {
+        sink.put(place / STRIPS, retry_unit(plan_.sampler, fallback, past.word, index));
+      }
     }
     team_.sync();
+    if constexpr (retries_plainly<S>) {
+      const uint32_t slot = claim(used != 0);
+      if (used != 0) {
+        queue.place[slot] = place;
+        queue.past[slot] = used;
+      }
+    }
   }
 
   const Team& team_;

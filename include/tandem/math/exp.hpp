@@ -40,7 +40,9 @@ class Exp {
   }
 
   // `factor * 2^octaves * e^x`, for a positive factor of moderate size and a whole number of octaves.
-  TANDEM_FN R times(R factor, T octaves = 0) const { return scale(fraction_ * factor, rounded_ + octaves); }
+  TANDEM_FN R times(R factor, R octaves = T(0)) const {
+    return scale(fraction_ * factor, rounded_ + octaves);
+  }
 
   TANDEM_FN R value() const { return scale(fraction_, rounded_); }
 

@@ -9,10 +9,14 @@
 
 namespace tandem::detail {
 
+// In float it is cheapest to convert the exponent field where it lies.
+template <class T>
+inline constexpr T OCTAVE = sizeof(T) == 4 ? 0x1p23 : 1;
+
 template <class R>
 struct LogParts {
   R m;
-  R n;  // times 2^23 in float and 2^52 in double: the exponent field, where it lies
+  R n;  // times `OCTAVE`
 };
 
 template <class R>
@@ -20,8 +24,16 @@ TANDEM_FN LogParts<R> split_exponent(R x) {
   using T = LaneOf<R>;
   using U = Like<BitsOf<T>, R>;
   constexpr auto lowest_m = static_cast<BitsOf<T>>(sizeof(T) == 4 ? 0x3f3504f3 : 0x3fe6a09e00000000);
-  const U n = (U(lowest_m + Format<T>::fraction_mask) - to_bits(x)) & U(~Format<T>::fraction_mask);
-  return {from_bits<T>(to_bits(x) + n), to_real<T>(n)};
+  constexpr BitsOf<T> highest_m = lowest_m + Format<T>::fraction_mask;
+  if constexpr (sizeof(T) == 4) {
+    const U n = (U(highest_m) - to_bits(x)) & U(~Format<T>::fraction_mask);
+    return {from_bits<T>(to_bits(x) + n), to_real<T>(n)};
+  } else {
+    // Converting 64 bits is slow nearly everywhere. This has `n + 2048` in its exponent field.
+    const U lifted = U(highest_m + Format<T>::sign) - to_bits(x);
+    return {from_bits<T>(U(highest_m) - (lifted & U(Format<T>::fraction_mask))),
+            from_bits<T>(shr<52>(lifted) | to_bits(R(0x1p52))) - (0x1p52 + 2048)};
+  }
 }
 
 // `Scale * (atanh(s) / s - 1) / s^2`, from `s^2`.
@@ -43,7 +55,7 @@ TANDEM_FN R add_octaves(R n, R sum) {
     constexpr float per_n = Factor * 0x1p-24F;
     return fma(n, per_n * 2.857213530660374e-06F, fma(n, per_n * 1.38629150390625F, sum));
   } else {
-    constexpr double per_n = Factor * 0x1p-53;
+    constexpr double per_n = Factor * 0.5;
     return fma(n, per_n * 3.816429394731813e-10, fma(n, per_n * 1.3862943607382476, sum));
   }
 }

@@ -46,7 +46,7 @@ TANDEM_FN R spread(R k) {
 // `k ln(k / mean) + mean - k + stirling_error(k)`. The caller knows `excess`, which is `k - mean`, better
 // than a subtraction would.
 template <class R>
-TANDEM_FN R deviance(R k, R excess, double inverse_mean) {
+TANDEM_FN R deviance(R k, R excess, R inverse_mean) {
   const R y = excess * inverse_mean;
   return fma(k, LogOnePlus<R>(at_least(k, 0.5) * inverse_mean, y).excess(),
              fma(excess, y, stirling_error(k)));

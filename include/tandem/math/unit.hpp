@@ -30,6 +30,12 @@ TANDEM_FN Like<T, U> unit(U x) {
 // `1 - u`, on (0, 1].
 template <class U, class T = RealFor<U>>
 TANDEM_FN Like<T, U> unit_complement(U x) {
+#ifdef TANDEM_ON_PTX
+  // A funnel shift gives `2^24 (u - 1)`. The sum mends its sign and exponent, and merges with a logarithm's
+  // first.
+  if constexpr (sizeof(T) == 4)
+    return from_bits<T>(to_bits(to_real<T>(halves(join(x, ~0U) >> 8).low)) + 0x74000000U);
+#endif
   return fma(top_bits(x), -UNIT_SPACING<T>, T(1));
 }
 

@@ -8,7 +8,8 @@ namespace tandem::detail {
 template <class S, class Engine>
 TANDEM_COLD_FN typename S::value_type retry_alone(S sampler, Engine engine, uint64_t position,
                                                   UnitWords<S> words, uint64_t index) {
-  return retry_at(sampler, fallback_parent<S>(engine), position, words.word, index);
+  Stream<Engine> fallback = fallback_at<S>(fallback_parent<S>(engine), position);
+  return retry_unit(sampler, fallback, words.word, index);
 }
 
 template <class S, class Engine, class Source>

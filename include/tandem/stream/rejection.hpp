@@ -13,8 +13,8 @@ struct Rejection : Sampler<Self, T, Width> {
   static constexpr uint64_t purpose = Purpose;
 
   template <class W>
-  TANDEM_FN bool starts_afresh(const W* /*words*/) const {
-    return true;
+  static TANDEM_FN std::true_type starts_afresh(const W* /*words*/) {
+    return {};
   }
 
   template <class Fallback, class W>

@@ -89,7 +89,8 @@ class RowCache {
     const uint64_t row = position / ROW_BITS;
     const bool earned = slot_ == NONE && (streak_ = in_order ? streak_ + 1 : 0) >= STREAK;
     if (earned || (slot_ != NONE && TANDEM_RARELY(!rows().slots[slot_].holds(engine, row)))) {
-      slot_ = slot_with(engine, row, slot_);
+      slot_ = slot_with(join(engine.key.w[0], engine.key.w[1]), join(engine.key.w[2], engine.key.w[3]),
+                        engine.log_chunk_length, row, slot_);
       streak_ = 0;
     }
     if (slot_ == NONE) return block_at(engine, position);
@@ -115,9 +116,12 @@ class RowCache {
     return rows;
   }
 
-  // A slot that now holds the row, or NONE if the generator has lost its own. All is by value, so that a
+  // A slot that now holds the row, or NONE if the generator has lost its own. The engine comes in pieces, so
+  // that a
   // generator can stay in registers.
-  static TANDEM_NOINLINE uint16_t slot_with(Tandem8x32 engine, uint64_t row, uint16_t own) {
+  static TANDEM_NOINLINE uint16_t slot_with(uint64_t key_low, uint64_t key_high, uint32_t log_chunk_length,
+                                            uint64_t row, uint16_t own) {
+    const Tandem8x32 engine = {make_words(key_low, key_high), log_chunk_length};
     Rows& all = rows();
     if (own != NONE) return all.slots[own].reach(engine, row) ? own : NONE;
     const auto slot = static_cast<uint16_t>(all.loads++ % SLOTS);

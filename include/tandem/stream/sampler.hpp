@@ -1,8 +1,7 @@
 // What a distribution is. Yours needs only a base and a map:
 //
 //   struct Triangular : tandem::Sampler<Triangular, float, 64> {
-//     TANDEM_FN float map(uint64_t bits) const { return 0x1p-25F * float((bits >> 40) + (uint32_t(bits) >>
-//     8)); }
+//     TANDEM_FN float map(uint64_t x) const { return 0x1p-25F * float((x >> 40) + (x & 0xffffff)); }
 //   };
 //
 // It then works in every fill, slice and scalar draw, with either engine. docs/architecture.md has the
@@ -31,6 +30,10 @@ template <class D>
 inline constexpr bool is_distribution = std::is_base_of_v<DistributionTag, D>;
 
 struct NoTable {};
+
+struct Guide {
+  const uint32_t* words;
+};
 
 struct Memory {
   const void* first;
@@ -66,7 +69,7 @@ struct Sampler : detail::DistributionTag {
   // Whether, after these words missed, `retry` starts by mapping the fallback's first bits. The CPU then
   // retries in vectors.
   template <class W>
-  TANDEM_FN bool starts_afresh(const W* /*words*/) const {
+  static TANDEM_FN bool starts_afresh(const W* /*words*/) {
     return false;
   }
 
@@ -90,6 +93,11 @@ struct Sampler : detail::DistributionTag {
   static TANDEM_FN detail::NoTable table(Place&& /*place*/) {
     return {};
   }
+
+  // If not 0, a GPU's kernel computes `guide_word(i)` for each `i` below `guide_size()`, which is at most
+  // this, into fast
+  // memory. It then calls `guided(guide, words...)`, a quicker way to the result of `map`.
+  static constexpr unsigned guide_words = 0;
 
   // Array 0 or 1 of the user's memory that the sampler reads, if any. A fill checks that its device can
   // reach them, and that it will not write over them.

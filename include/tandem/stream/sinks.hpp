@@ -41,6 +41,11 @@ struct Store {
   }
 };
 
+template <class T>
+Store<T> store_to(T* out, int64_t stride) {
+  return {out, stride};
+}
+
 // To `function(index, value)`.
 template <class T, class Function>
 struct Call {

@@ -63,6 +63,7 @@ class Slice {
   // The output's lowest offset, and how many elements there are from there to its highest. The slice is not
   // empty.
   std::pair<int64_t, uint64_t> extent() const {
+    if (size() == 0) return {0, 0};
     std::pair<int64_t, uint64_t> extent = {0, 1};
     for (size_t i = 0; i < rank_; ++i) {
       const int64_t reach = static_cast<int64_t>(axes_[i].count - 1) * axes_[i].step.offset;

@@ -38,10 +38,13 @@ TANDEM_FN UnitWords<S> draw_words(Source& source) {
   return words;
 }
 
-template <class S, class Table, class W, size_t... I>
-TANDEM_FN auto map_words(const S& sampler, [[maybe_unused]] const Table& table, const W* words,
+// `sampler` is an `S`, or has its map.
+template <class S, class Map, class Table, class W, size_t... I>
+TANDEM_FN auto map_words(const Map& sampler, [[maybe_unused]] const Table& table, const W* words,
                          std::index_sequence<I...> /*all*/) {
-  if constexpr (S::table_bytes != 0) {
+  if constexpr (std::is_same_v<Table, Guide>) {
+    return sampler.guided(table.words, words[I]...);
+  } else if constexpr (S::table_bytes != 0) {
     return sampler.map(table, words[I]...);
   } else {
     return sampler.map(words[I]...);
@@ -50,7 +53,7 @@ TANDEM_FN auto map_words(const S& sampler, [[maybe_unused]] const Table& table, 
 
 template <class S, class Table, class W>
 TANDEM_FN auto map_unit(const S& sampler, const Table& table, const W* words) {
-  return map_words(sampler, table, words, std::make_index_sequence<unit_words<S>>());
+  return map_words<S>(sampler, table, words, std::make_index_sequence<unit_words<S>>());
 }
 
 // A map gives floats as `Rounded`, and other types in the low bits of an integer.
@@ -103,6 +106,11 @@ TANDEM_FN typename S::value_type retry_unit(const S& sampler, Fallback& fallback
   }
 }
 
+// Whether a retry only ever maps the next bits of the fallback, as `Rejection`'s does.
+template <class S>
+inline constexpr bool retries_plainly =
+    std::is_same_v<decltype(std::declval<const S&>().starts_afresh(UnitWords<S>{}.word)), std::true_type>;
+
 // The engine whose children are the fallback streams of `S`.
 template <class S, class Engine>
 TANDEM_FN Engine fallback_parent(const Engine& engine) {
@@ -113,13 +121,10 @@ TANDEM_FN Engine fallback_parent(const Engine& engine) {
   }
 }
 
-// The value of the element at `position`, whose `words` missed.
+// The fallback stream of the element at `position`.
 template <class S, class Engine>
-TANDEM_FN typename S::value_type retry_at(const S& sampler, const Engine& parent, uint64_t position,
-                                          const typename S::Word* words, uint64_t index) {
-  Stream<Engine> fallback(parent.with_key(Engine::split_key(parent.key, halves(position / S::width))),
-                          uint64_t{0});
-  return retry_unit(sampler, fallback, words, index);
+TANDEM_FN Stream<Engine> fallback_at(const Engine& parent, uint64_t position) {
+  return {parent.with_key(Engine::split_key(parent.key, halves(position / S::width))), uint64_t{0}};
 }
 
 }  // namespace tandem::detail

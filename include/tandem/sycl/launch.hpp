@@ -51,15 +51,7 @@ struct SyclTeamKernel {
 };
 
 #if defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX)
-struct LoneKernels : cpu::InlineKernels<cpu::Packs> {
-  // A user's own sampler goes one lane at a time.
-  template <class S>
-  static size_t map_units(const S& sampler, const unsigned char* bits, size_t offset, size_t units,
-                          unsigned char* out, uint16_t* misses) {
-    using Simd = std::conditional_t<takes_vectors<S>, cpu::Packs, cpu::OneLane>;
-    return cpu::map_units<Simd>(sampler, bits, offset, units, out, misses);
-  }
-};
+using LoneKernels = cpu::InlineKernels<cpu::Packs>;
 #else
 // For a compiler without a device pass, which runs kernels as host code.
 using LoneKernels = cpu::InlineKernels<cpu::OneLane>;

@@ -1,0 +1,174 @@
+// The loop that runs a sampler's map, for any kind of vector.
+#pragma once
+
+#include "tandem/cpu/one_lane.hpp"
+#include "tandem/cpu/several_lanes.hpp"
+#include "tandem/cpu/varied.hpp"
+
+namespace tandem::detail::cpu {
+
+// The buffer of bits must be readable this far past its last unit.
+inline constexpr size_t OVERREAD_BYTES = 256;
+
+// Consecutive units to map.
+struct Units {
+  const unsigned char* bits;
+  size_t offset;  // of the first in `bits`
+  size_t count;
+  unsigned char* out;
+  uint64_t* misses;  // zeros, which get a bit for each unit that missed
+};
+
+template <class Simd, class S, class = std::make_index_sequence<Simd::map_vectors>>
+class VectorMap;
+
+// Maps `UNITS` units, in vectors numbered `I`.
+template <class Simd, class S, size_t... I>
+class VectorMap<Simd, S, std::index_sequence<I...>> {
+  using T = typename S::value_type;
+  using Word = typename S::Word;
+  static constexpr size_t LANES = lane_count<Simd, greatest(sizeof(Word), sizeof(T))>;
+  static constexpr size_t VECTOR_BITS = LANES * S::width * S::values;
+  using V = typename Simd::template Vec<Word, LANES>;
+
+ public:
+  static constexpr size_t UNITS = LANES * sizeof...(I);
+  static constexpr size_t UNIT_BYTES = S::values * sizeof(T);
+
+  // The lanes that a map gets.
+  using All = std::conditional_t<sizeof...(I) == 1, V, Several<V, I...>>;
+
+  static TANDEM_FN All terms(const Word* from, [[maybe_unused]] unsigned value) {
+    if constexpr (S::values == 1) {
+      return All{Simd::template load<V>(from + (I * LANES))...};
+    } else {
+      // In the order of lanes that a pair's words have.
+      V pairs[sizeof...(I)][2];
+      (load(reinterpret_cast<const unsigned char*>(from + (2 * I * LANES)), 0, pairs[I]), ...);
+      return All{pairs[I][value]...};
+    }
+  }
+
+  // Maps the units from `first` on, whose bits start at bit `offset` of `bits`. Returns a bit for each that
+  // missed.
+  template <class Table>
+  static TANDEM_FN uint64_t run(const S& sampler, const Table& table, [[maybe_unused]] size_t first,
+                                const unsigned char* bits, size_t offset, unsigned char* out) {
+    V words[sizeof...(I)][unit_words<S>];
+    (load(bits + (I * VECTOR_BITS / 8), offset + (I * VECTOR_BITS % 8), words[I]), ...);
+    All all[unit_words<S>];
+    TANDEM_UNROLL
+    for (size_t i = 0; i < unit_words<S>; ++i) all[i] = All{words[I][i]...};
+    if constexpr (is_varied<S>) {
+      return store_all(out, sampler.template map_from<VectorMap>(first, table, all));
+    } else {
+      return store_all(out, map_unit(sampler, table, all));
+    }
+  }
+
+ private:
+  template <class Result>
+  static TANDEM_FN uint64_t store_all(unsigned char* out, Result result) {
+    if constexpr (sizeof...(I) == 1) {
+      return store(out, result);
+    } else {
+      return ((store(out + (I * LANES * UNIT_BYTES), part<I>(result)) << (I * LANES)) | ...);
+    }
+  }
+
+  template <size_t Which, class R>
+  static TANDEM_FN R part(const Several<R, I...>& values) {
+    return values.part[Which];
+  }
+
+  template <size_t Which, class R>
+  static TANDEM_FN Pair<R> part(const Pair<Several<R, I...>>& pairs) {
+    return {pairs.z0.part[Which], pairs.z1.part[Which]};
+  }
+
+  template <size_t Which, class R, class M>
+  static TANDEM_FN Attempt<R, M> part(const Attempt<Several<R, I...>, SeveralMasks<M, I...>>& attempts) {
+    return {attempts.value.part[Which], attempts.missed.part[Which]};
+  }
+
+  static TANDEM_FN void load(const unsigned char* bits, size_t offset, V* words) {
+    const unsigned char* from = bits + (offset / 8);
+    if constexpr (S::width == 1) {
+      words[0] = Simd::template spread_bits<V>(OneLane::load<uint32_t>(from) >> (offset % 8));
+    } else if constexpr (unit_words<S> == 1) {
+      words[0] = Simd::template load<V, UnsignedOfSize<S::width / 8>>(from);
+    } else if constexpr (LANES == 1) {
+      TANDEM_UNROLL
+      for (size_t i = 0; i < unit_words<S>; ++i) words[i] = Simd::template load<V>(from + (i * sizeof(Word)));
+    } else if constexpr (unit_words<S> == 4 && sizeof(Word) == 4) {
+      Words<V> units;
+      TANDEM_UNROLL
+      for (size_t i = 0; i < 4; ++i) units.w[i] = Simd::template load_blocks<V>(from + (16 * i), 64);
+      units = transpose<Simd>(units);
+      TANDEM_UNROLL
+      for (size_t i = 0; i < 4; ++i) words[i] = units.w[i];
+    } else if constexpr (sizeof(Word) == 8 && S::values == 1) {
+      constexpr size_t unit_bytes = S::width / 8;
+      TANDEM_UNROLL
+      for (size_t i = 0; i < unit_words<S>; i += 2) {
+        Pair<V> parted =
+            Simd::swap_pairs(Simd::template load_blocks<V>(from + (8 * i), 2 * unit_bytes),
+                             Simd::template load_blocks<V>(from + (8 * i) + unit_bytes, 2 * unit_bytes));
+        words[i] = parted.z0;
+        words[i + 1] = parted.z1;
+      }
+    } else {
+      V a = Simd::template load<V>(from);
+      V b = Simd::template load<V>(from + (LANES * sizeof(Word)));
+      Pair<V> parted = S::values == 2 ? Simd::swap_pairs(a, b) : Simd::unzip(a, b);
+      words[0] = parted.z0;
+      words[1] = parted.z1;
+    }
+  }
+
+  template <class Result>
+  static TANDEM_FN uint64_t store(unsigned char* out, const Result& result) {
+    if constexpr (S::can_miss) {
+      Simd::template store<T>(out, result.value);
+      return Simd::mask_bits(result.missed);
+    } else if constexpr (S::values == 2) {
+      auto joined = Simd::swap_pairs(result.z0, result.z1);
+      Simd::template store<T>(out, joined.z0);
+      Simd::template store<T>(out + (LANES * sizeof(T)), joined.z1);
+    } else {
+      Simd::template store<T>(out, result);
+    }
+    return 0;
+  }
+};
+
+// Maps units `first` to `end` in steps of `Map`, to `out`.
+template <class Map, class S>
+TANDEM_FN void map_range(const S& sampler, const Units& units, size_t first, size_t end, unsigned char* out) {
+  constexpr size_t unit_bits = S::width * S::values;
+  auto table = sampler.table(InPlace{});
+  const unsigned char* bits = units.bits + (units.offset / 8);
+  const size_t offset = S::width == 1 ? units.offset % 8 : 0;
+  for (size_t at = first; at < end; at += Map::UNITS, out += Map::UNITS * Map::UNIT_BYTES) {
+    const uint64_t missed =
+        Map::run(sampler, table, at, bits + (at * unit_bits / 8),
+                 offset + (unit_bits * Map::UNITS % 8 == 0 ? 0 : at * unit_bits % 8), out);
+    if constexpr (S::can_miss) units.misses[at / 64] |= missed << (at % 64);
+  }
+}
+
+template <class Simd, class S>
+TANDEM_FN void map_units(const S& shared_sampler, const Units& shared_units) {
+  using Map = VectorMap<Simd, S>;
+  const S sampler = shared_sampler;  // so that stores cannot seem to change these
+  const Units units = shared_units;
+  const size_t whole = units.count / Map::UNITS * Map::UNITS;
+  map_range<Map>(sampler, units, 0, whole, units.out);
+  if (whole == units.count) return;
+  alignas(64) unsigned char last[Map::UNITS * Map::UNIT_BYTES];
+  map_range<VectorMap<Simd, S, std::index_sequence<0>>>(sampler, units, whole, units.count, last);
+  copy_bytes(units.out + (whole * Map::UNIT_BYTES), last, (units.count - whole) * Map::UNIT_BYTES);
+  if constexpr (S::can_miss) units.misses[whole / 64] &= (uint64_t{1} << (units.count % 64)) - 1;
+}
+
+}  // namespace tandem::detail::cpu

@@ -1,0 +1,1 @@
+"""docs/streams.md, followed word for word, with none of the library's code or shortcuts."""

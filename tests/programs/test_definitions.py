@@ -1,0 +1,51 @@
+"""A model written from the manual gives the known answers of the values that this library defines."""
+
+import json
+
+import numpy as np
+import pytest
+from helpers import ROOT, fnv1a
+from model import integers, reals
+from model.engines import Philox, Stream, Tandem, number
+
+REALS = ("open_uniform", "gumbel", "log_normal", "gamma", "log_gamma", "beta", "truncated_normal")
+INTEGERS = ("bernoulli", "poisson", "binomial")
+TYPES = {"f32": np.float32, "f64": np.float64, "bool": np.bool_, "u32": np.uint32, "i64": np.int64}
+
+
+def words_of(case):
+    return case.get("distribution", case["kind"] + " u64").split()
+
+
+CASES = [
+    pytest.param(case, id=" ".join(words_of(case)), marks=[pytest.mark.slow] * (case.get("engine") == "philox"))
+    for case in json.loads((ROOT / "conformance/tandem.json").read_text())["cases"]
+    if case["kind"] in ("walk", "sample") or (words_of(case)[0] in REALS + INTEGERS and words_of(case)[1] in TYPES)
+]
+
+
+def values_of(case, stream):
+    name, type_name, *parameters = words_of(case)
+    n = case["n"]
+    if name == "sample":
+        return np.array(integers.permutation(stream, n, case["range"]), np.uint64)
+    if name == "walk":
+        walks = stream.engine.sub(int.from_bytes(b"WALKS", "big"))
+        blocks = walks.walk(case["index"], 2**64 - 2 - case["index"], n // 2)
+        return np.array([number(block[i : i + 2]) for block in blocks for i in (0, 2)], np.uint64)
+    kind = TYPES[type_name]
+    if name in REALS:
+        return np.array(list(getattr(reals, name)(stream, n, kind, *map(kind, parameters))), kind)
+    return np.array(list(getattr(integers, name)(stream, n, *map(float, parameters))), kind)
+
+
+def test_every_distribution_has_a_case():
+    assert {words_of(case.values[0])[0] for case in CASES} == {*REALS, *INTEGERS, "walk", "sample"}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_known_answer(case):
+    key = [int(case["key"][i : i + 8], 16) for i in range(0, 32, 8)]
+    stream = Stream(Philox(key) if case.get("engine") == "philox" else Tandem(key, case["K"]), case["start"])
+    data = values_of(case, stream).tobytes()
+    assert (data[:32].hex(), fnv1a(data), stream.position) == (case["first_bytes"], case["fnv1a"], case["end"])
