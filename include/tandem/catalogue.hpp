@@ -38,9 +38,10 @@ struct Varied;  // see cpu/varied.hpp
 template <class... S>
 using AllVaried = TypeList<Varied<S>...>;
 
-using VectorMaps = Join<Catalogue, TypeList<FeistelRound>,
-                        AllVaried<Normal<half>, Normal<bfloat16>, Normal<float>, Normal<double>, Gamma<float>,
-                                  Gamma<double>, Count<uint32_t>, Count<uint64_t>>>;
+using VectorMaps =
+    Join<Catalogue, TypeList<FeistelRound>,
+         AllVaried<Normal<half>, Normal<bfloat16>, Normal<float>, Normal<double>, Exponential<float>,
+                   Exponential<double>, Gamma<float>, Gamma<double>, Count<uint32_t>, Count<uint64_t>>>;
 
 template <class S, class List = VectorMaps>
 inline constexpr bool takes_vectors = false;

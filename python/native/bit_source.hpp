@@ -20,14 +20,11 @@ class BitSource {
     const uint64_t position = detail::align<32>(rng.position());
     rng_ = detail::Access::make<Rng>(rng.engine(), position / (64 * PAIRS) * (64 * PAIRS));
     refill();
-    next_ += position / 64 % PAIRS;
-    half_left_ = false;
-    if (position % 64 != 0) next_word(this);
+    next_ = position / 32 % (2 * PAIRS);
   }
 
   Rng get() const {
-    const auto unused = static_cast<uint64_t>((64 * (pairs_ + PAIRS - next_)) + (half_left_ ? 32 : 0));
-    return detail::Access::make<Rng>(rng_.engine(), rng_.position() - unused);
+    return detail::Access::make<Rng>(rng_.engine(), rng_.position() - (32 * ((2 * PAIRS) - next_)));
   }
 
   void install(NumpyBitGenerator& generator) {
@@ -37,21 +34,21 @@ class BitSource {
  private:
   static constexpr size_t PAIRS = 1024;
 
-  static uint32_t next_word(void* source) {
-    auto& self = *static_cast<BitSource*>(source);
-    self.half_left_ = !self.half_left_;
-    return static_cast<uint32_t>(self.half_left_ ? self.take() : self.next_[-1] >> 32);
-  }
+  static uint32_t next_word(void* source) { return static_cast<BitSource*>(source)->take<uint32_t>(); }
+  static uint64_t next_pair(void* source) { return static_cast<BitSource*>(source)->take<uint64_t>(); }
 
-  static uint64_t next_pair(void* source) {
-    auto& self = *static_cast<BitSource*>(source);
-    self.half_left_ = false;
-    return self.take();
-  }
-
-  uint64_t take() {
-    if (TANDEM_RARELY(next_ == pairs_ + PAIRS)) refill();
-    return *next_++;
+  template <class T>
+  T take() {
+    constexpr size_t words = sizeof(T) / 4;
+    size_t at = (next_ + words - 1) / words * words;
+    if (TANDEM_RARELY(at == 2 * PAIRS)) {
+      refill();
+      at = 0;
+    }
+    next_ = at + words;
+    T value;
+    detail::copy_bytes(&value, reinterpret_cast<const char*>(pairs_) + (4 * at), sizeof(T));
+    return value;
   }
 
   static double next_double(void* source) { return detail::unit(next_pair(source)).raw; }
@@ -62,13 +59,11 @@ class BitSource {
     detail::Backend<Cpu>::run(Cpu{1}, detail::make_plan(Standard<uint64_t>{}, rng_.engine(), first),
                               detail::Region::whole(PAIRS), detail::Store<uint64_t>{pairs_, 1}, {});
     detail::Access::move_to(rng_, first + (64 * PAIRS));
-    next_ = pairs_;
   }
 
   Rng rng_;
   uint64_t pairs_[PAIRS];
-  const uint64_t* next_ = pairs_ + PAIRS;
-  bool half_left_ = false;  // of the pair before `next_`
+  size_t next_ = 2 * PAIRS;  // in words
 };
 
 }  // namespace tandem::python

@@ -157,6 +157,14 @@ def test_arrays_of_parameters_broadcast_and_give_the_shared_values(name, dtype, 
         assert got[:, column].tobytes() == shared[:, column].tobytes()
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_an_array_of_scales_multiplies_standard_exponentials(dtype):
+    scales = np.linspace(0, 9, 1001)
+    expected = Generator(1).standard_exponential(1001, dtype) * scales.astype(dtype)
+    assert Generator(1).exponential(scales, dtype=dtype).tobytes() == expected.tobytes()
+    assert Generator(1).part(1001, np.s_[7:]).exponential(scales, dtype=dtype).tobytes() == expected[7:].tobytes()
+
+
 def test_parameters_may_be_empty_or_the_output():
     assert Generator(1).gamma([]).shape == Generator(1).uniform([], 1).shape == (0,)
     shapes = np.linspace(1, 2, 5000)

@@ -176,6 +176,12 @@ AnyDistribution exponential(const Request& r) {
 }
 
 AnyDistribution exponential_mean(const Request& r) {
+  if (r.count() != 0) {
+    return r.among<Reals>([&](auto value) {
+      using T = decltype(value);
+      return PerElement<typename Exponential<T>::ByMean>(r.count(), r.column<T>(0));
+    });
+  }
   return r.among<Reals>(
       [&](auto value) { return Exponential<decltype(value)>::with_mean(r.get<decltype(value)>(0)); });
 }
@@ -235,7 +241,7 @@ constexpr Entry ENTRIES[] = {
     {"uniform_int", "lo hi", 2, 2, Type::i64, uniform_int},
     {"below", "range", 1, 1, Type::u64, below},
     {"exponential", "[rate=1]", 0, 1, Type::f64, exponential},
-    {"exponential_mean", "mean", 1, 1, Type::f64, exponential_mean},
+    {"exponential_mean", "mean", 1, 1, Type::f64, exponential_mean, Arrays::own_type},
     {"open_uniform", "", 0, 0, Type::f64, plain<OpenUniform, Reals>},
     {"bernoulli", "[p=0.5]", 0, 1, Type::boolean, bernoulli, Arrays::doubles},
     {"log_normal", "[mean=0 sd=1]", 0, 2, Type::f64, two_reals<LogNormal, Reals, 0>},

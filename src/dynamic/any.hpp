@@ -29,6 +29,7 @@ using AnySampler = decltype(variant_of(
         detail::Catalogue,
         detail::TypeList<PerElement<Uniform<float>>, PerElement<Uniform<double>>, PerElement<Normal<float>>,
                          PerElement<Normal<double>>, PerElement<Gamma<float>>, PerElement<Gamma<double>>,
+                         PerElement<Exponential<float>::ByMean>, PerElement<Exponential<double>::ByMean>,
                          PerElement<Bernoulli>, PerElement<Poisson<int64_t>>,
                          PerElement<Binomial<int64_t>>>>{}));
 

@@ -29,7 +29,7 @@ TEST(KnownAnswersRunner, CoversEverySampler) {
     seen.insert(parse_distribution(host(), words).sampler.index());
     EXPECT_NE(known_answers().find(std::string("\"") + words + "\""), std::string_view::npos) << words;
   }
-  constexpr size_t per_element = 9;
+  constexpr size_t per_element = 11;
   EXPECT_EQ(seen.size() + per_element, std::variant_size_v<AnySampler>);
 }
 

@@ -21,6 +21,8 @@ std::vector<Family> families() {
           {"uniform", Type::f64, bounds, -9},
           {"normal", Type::f32, normals, -1},
           {"normal", Type::f64, normals, -1},
+          {"exponential_mean", Type::f32, {{0}, {1}, {2.5}}, -1},
+          {"exponential_mean", Type::f64, {{0}, {1}, {2.5}}, -1},
           {"gamma", Type::f32, gammas, 0},
           {"gamma", Type::f64, gammas, -2},
           {"bernoulli", Type::u8, {{0}, {0.3}, {1}}, 1.5},

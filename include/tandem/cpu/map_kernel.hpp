@@ -19,7 +19,13 @@ struct Units {
   uint64_t* misses;  // zeros, which get a bit for each unit that missed
 };
 
-template <class Simd, class S, class = std::make_index_sequence<Simd::map_vectors>>
+// A long map without misses has few values alive at once, so there are registers for more vectors.
+template <class Simd, class S>
+inline constexpr size_t map_vectors =
+    Simd::map_vectors == 1 || S::can_miss || S::is_light || is_varied<S> ? Simd::map_vectors
+                                                                         : 2 * Simd::map_vectors;
+
+template <class Simd, class S, class = std::make_index_sequence<map_vectors<Simd, S>>>
 class VectorMap;
 
 // Maps `UNITS` units, in vectors numbered `I`.
@@ -72,7 +78,7 @@ class VectorMap<Simd, S, std::index_sequence<I...>> {
     if constexpr (sizeof...(I) == 1) {
       return store(out, result);
     } else {
-      return ((store(out + (I * LANES * UNIT_BYTES), part<I>(result)) << (I * LANES)) | ...);
+      return ((store(out + (I * LANES * UNIT_BYTES), part<I>(result)) << (I * LANES % 64)) | ...);
     }
   }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "tandem/base/soft_float.hpp"
+#include "tandem/base/tame.hpp"
 #include "tandem/stream/sampler.hpp"
 
 namespace tandem {
@@ -61,7 +62,9 @@ class Choice : public Sampler<Choice, uint32_t, 64> {
 
   TANDEM_FN uint32_t guide_word(uint32_t i) const {
     // Any rounding will do.
-    const float share = static_cast<float>(table_.cut[i]) * (0x1p20F / static_cast<float>(table_.capacity));
+    const float inverse =
+        detail::tame_reciprocal<detail::Rounded<float>>(static_cast<float>(table_.capacity)).raw;
+    const float share = static_cast<float>(table_.cut[i]) * inverse * 0x1p20F;
     return (static_cast<uint32_t>(detail::least(share, 0x1p20F - 1)) * guide_words) + table_.alias[i];
   }
 

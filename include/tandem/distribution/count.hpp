@@ -127,10 +127,10 @@ class Count : public Rejection<Count<T>, T, 128, PURPOSE_COUNT>, public CountMap
     const D sd = sqrt(variance);
     b_ = fma(sd, 2.53, 1.15);
     a_ = fma(chance, 0.01, fma(b_, 0.0248, -0.0873));
-    const D height = D(1.6) / b_ + 1.13;
+    const D height = (D(1.6) / b_) + 1.13;
     squared_height_ = height * height;
     inverse_mean_ = D(1.0) / mean;
-    if (sd < D(((guide_words / 2) - 17) / 6.0))
+    if (sd < D((guide_words - 34) / 12.0))
       reach_ = static_cast<uint32_t>(to_bits(fma(sd, 6.0, ROUNDER<double> + 16)));
   }
 

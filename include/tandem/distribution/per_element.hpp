@@ -1,5 +1,5 @@
-// A distribution whose parameters come from arrays: for Uniform, Normal, Bernoulli, Gamma, Poisson and
-// Binomial.
+// A distribution whose parameters come from arrays: for Uniform, Normal, Exponential::ByMean, Bernoulli,
+// Gamma, Poisson and Binomial.
 //
 //   tandem::fill(where, out, n, rng, tandem::PerElement<tandem::Normal<float>>(n, means, 0.1F));
 //

@@ -26,13 +26,14 @@ struct OneElement {
 };
 
 // A GPU gives a run a strip at least, which costs about as much as this many elements made alone.
-inline constexpr uint64_t SHORT_RUN = 48;
+template <class Engine>
+inline constexpr uint64_t SHORT_RUN = Engine::seeks_by_stepping ? 32 : 80;
 
 template <class Where, class PlanType, class Sink>
 Done<Where> run_slice(Where& where, const PlanType& plan, const Region& region, const Sink& sink,
                       const Wait<Where>& wait) {
   if constexpr (BackendOf<Where>::short_runs_alone) {
-    if (region.runs > 1 && region.length < SHORT_RUN) {
+    if (region.runs > 1 && region.length < SHORT_RUN<typename PlanType::Engine>) {
       return BackendOf<Where>::each(where, region.size(), OneElement<PlanType, Sink>{plan, region, sink},
                                     wait);
     }

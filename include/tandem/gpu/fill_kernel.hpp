@@ -37,7 +37,8 @@ class FillKernel {
   static constexpr unsigned WARPS = THREADS / WARP;
   // Longer strips spread the set-up and the last, half-empty retry. Shorter ones keep the stores closer
   // together.
-  static constexpr uint32_t STRIP_ROWS = S::is_light ? 32 : (S::width >= BLOCK_BITS ? 128 : 64);
+  static constexpr uint32_t STRIP_ROWS =
+      S::is_light ? 32 : (S::width >= BLOCK_BITS || S::values == 2 ? 128 : 64);
 
   struct Memory {
     WarpMemory<S> warps[WARPS];

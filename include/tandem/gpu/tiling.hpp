@@ -42,7 +42,7 @@ Tiling choose_tiling(const Region& region, uint32_t chunk_length, uint32_t usual
   const uint64_t all_rows = run_rows * region.runs;
   // A run wastes about a strip at its ends, and the last groups leave part of the card idle.
   while (rows > greatest(chunk_length, unsigned{WINDOW_ROWS}) &&
-         (run_rows < uint64_t{8} * rows || all_rows < (rows > 32 ? 32 : 4) * enough_strips * rows))
+         (run_rows < uint64_t{8} * rows || all_rows < (rows > 32 ? 24 : 4) * enough_strips * rows))
     rows /= 2;
   while (rows > WINDOW_ROWS && (all_rows < enough_strips * rows || rows / 2 > run_rows)) rows /= 2;
   const uint64_t most_rows =

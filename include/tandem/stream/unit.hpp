@@ -108,8 +108,10 @@ TANDEM_FN typename S::value_type retry_unit(const S& sampler, Fallback& fallback
 
 // Whether a retry only ever maps the next bits of the fallback, as `Rejection`'s does.
 template <class S>
-inline constexpr bool retries_plainly =
-    std::is_same_v<decltype(std::declval<const S&>().starts_afresh(UnitWords<S>{}.word)), std::true_type>;
+// NOLINTNEXTLINE(readability-static-accessed-through-instance): a user's need not be static
+using Afresh = decltype(std::declval<const S&>().starts_afresh(UnitWords<S>{}.word));
+template <class S>
+inline constexpr bool retries_plainly = std::is_same_v<Afresh<S>, std::true_type>;
 
 // The engine whose children are the fallback streams of `S`.
 template <class S, class Engine>
