@@ -28,8 +28,7 @@ inline double host_clock(const std::function<void()>& run, size_t calls) {
 class Bench {
  public:
   // The first argument, if any, keeps only the cases whose "group,case" has it. With a second, `once`, each
-  // case runs
-  // its first side once, for a profiler.
+  // case runs its first side once, for a profiler.
   Bench(int argc, char** argv, Clock clock = host_clock)
       : filter_(argc > 1 ? argv[1] : ""),
         once_(argc > 2 && std::string(argv[2]) == "once"),

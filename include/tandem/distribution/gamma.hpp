@@ -46,10 +46,10 @@ class GammaProposal {
     R rest = unit_complement(word);
     R square = y * y;
     if (!any(small())) {
-      // Bounds nearly always tell the sign of `spare`. With `u = 1 - rest`, the exponential is from `u` to `u
-      // / rest`. The threshold is `w` times the mean of `1 / (1 + y s)` under the density `4 s^3`, and by
-      // convexity that is from `1 / (1 + 0.8 y)` to `0.2 + 0.8 / x`. `margin` is several times the error of
-      // `spare` below.
+      // Bounds nearly always tell the sign of `spare`. `margin` is several times its error below.
+      // With `u = 1 - rest`, the exponential is from `u` to `u / rest`. The threshold is `w` times the mean
+      // of `1 / (1 + y s)` under the density `4 s^3` on [0, 1], which by convexity is from `1 / (1 + 0.8 y)`
+      // to `0.2 + 0.8 / x`.
       constexpr T margin = 0x1p-13;
       R w = (square * square) * to_lanes<R>(d_ * T(0.75));
       auto hits = w * fma(y, T(0.2), T(1)) < (R(T(1) - margin) - rest) * x;

@@ -117,8 +117,7 @@ class RowCache {
   }
 
   // A slot that now holds the row, or NONE if the generator has lost its own. The engine comes in pieces, so
-  // that a
-  // generator can stay in registers.
+  // that a generator can stay in registers.
   static TANDEM_NOINLINE uint16_t slot_with(uint64_t key_low, uint64_t key_high, uint32_t log_chunk_length,
                                             uint64_t row, uint16_t own) {
     const Tandem8x32 engine = {make_words(key_low, key_high), log_chunk_length};
