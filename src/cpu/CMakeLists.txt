@@ -23,11 +23,14 @@ set_target_properties(tandem_cpu PROPERTIES EXPORT_NAME cpu POSITION_INDEPENDENT
 set(strict -O2 $<IF:$<CXX_COMPILER_ID:IntelLLVM>,-fp-model=precise,-fno-fast-math> -ffp-contract=off)
 target_compile_options(tandem_cpu PRIVATE ${strict})
 
+# In a build with sanitizers, these two checks would make the vector kernels take many minutes to compile.
+set(unchecked -fno-sanitize=pointer-overflow $<$<CXX_COMPILER_ID:GNU>:-fno-sanitize-address-use-after-scope>)
+
 function(tandem_add_kernels name vector_bytes sweep_chunks)
   add_library(tandem_${name} OBJECT vector.cpp)
   target_link_libraries(tandem_${name} PRIVATE tandem::core)
   target_include_directories(tandem_${name} SYSTEM PRIVATE ${TANDEM_HIGHWAY_INCLUDE_DIR})
-  target_compile_options(tandem_${name} PRIVATE ${strict} -fno-lto ${ARGN})
+  target_compile_options(tandem_${name} PRIVATE ${strict} ${unchecked} -fno-lto ${ARGN})
   target_compile_definitions(tandem_${name} PRIVATE TANDEM_KERNELS=${name}_kernels TANDEM_VECTOR_BYTES=${vector_bytes}
                                                     TANDEM_SWEEP_CHUNKS=${sweep_chunks} NDEBUG)
   set_target_properties(tandem_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
