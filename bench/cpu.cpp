@@ -8,8 +8,7 @@
 #include <numeric>
 #include <random>
 
-#include "dynamic/device.hpp"
-#include "dynamic/examples.hpp"
+#include "runtime/request.hpp"
 #include "timing.hpp"
 
 #ifdef TANDEM_WITH_MKL
@@ -25,7 +24,7 @@ inline void add_mkl(std::vector<tandem::bench::Side>& /*sides*/, const std::stri
 namespace tandem::bench {
 namespace {
 
-using namespace dynamic;
+using namespace runtime;
 
 constexpr size_t CACHED = 256 << 10;
 constexpr size_t LARGE = 512 << 20;
@@ -35,7 +34,7 @@ class CpuBench : Bench {
   CpuBench(int argc, char** argv) : Bench(argc, argv) {}
 
   void run() {
-    for (const char* words : EXAMPLES) in_cache(words);
+    for (const std::string& words : examples()) in_cache(words);
     for (const char* words : {"standard u32", "standard f32", "standard f64", "standard_normal f32"})
       beyond_cache(words);
     for (const char* words : {"standard_normal f32", "standard_normal f64", "gamma f32 2.5 1"})
@@ -53,8 +52,8 @@ class CpuBench : Bench {
   }
 
   Side ours(const char* name, const AnyDistribution& d, size_t n, AnyGenerator rng, size_t off = 0) {
-    return {name, [=]() mutable {
-              device_->fill(static_cast<char*>(out_) + (off * size_of(d.type)), n - off, rng, d.sampler);
+    return {name, [=, this]() mutable {
+              device_->fill(static_cast<char*>(out_) + (off * size_of(d.type)), n - off, rng, d);
             }};
   }
 
@@ -74,8 +73,8 @@ class CpuBench : Bench {
       alignas(64) static const unsigned char piece[4096] = {1};
       const auto& kernels = detail::cpu::kernels_for(cpu_.instructions);
       for (size_t at = 0; at < LARGE; at += sizeof(piece)) {
-        detail::cpu::Backlog lines = {static_cast<unsigned char*>(out_) + at, piece, sizeof(piece) / 64};
-        kernels.clear_backlog(lines);
+        detail::cpu::PendingStores lines = {static_cast<unsigned char*>(out_) + at, piece, sizeof(piece) / 64};
+        kernels.flush_stores(lines);
       }
       kernels.end_streaming();
     };
@@ -88,9 +87,9 @@ class CpuBench : Bench {
     const AnyDistribution d = parse_distribution(*device_, words);
     const size_t n = LARGE / 4 / size_of(d.type);
     AnyGenerator rng = Rng(1);
-    const auto two = cpu_device(2, cpu_.instructions);
+    const auto two = cpu_device(Cpu{2, cpu_.instructions});
     compare(group("two threads"), words, LARGE / 4.0,
-            {{"tandem", [&] { two->fill(out_, n, rng, d.sampler); }}, ours("one_thread", d, n, rng)});
+            {{"tandem", [&] { two->fill(out_, n, rng, d); }}, ours("one_thread", d, n, rng)});
   }
 
   void random123() {
@@ -130,7 +129,7 @@ class CpuBench : Bench {
     using Uncached = detail::Stream<Tandem8x32, detail::Direct>;
     const auto in_turn = [](auto a, auto b) {
       return [=](size_t i) mutable {
-        return detail::unit(i % 2 == 0 ? a.template bits<64>() : b.template bits<64>()).raw;
+        return detail::to_uniform01(i % 2 == 0 ? a.template bits<64>() : b.template bits<64>()).raw;
       };
     };
     compare("cpu scalar", "two in turn", n,
@@ -166,7 +165,7 @@ class CpuBench : Bench {
     for (const uint64_t columns : {1, 64, 4096, 16384}) {
       const Slice slice({65536 / columns, (4 * columns) + 1}, {0, 1}, {65536 / columns, columns});
       compare(group("slice"), "rows of " + std::to_string(columns), CACHED,
-              {{"tandem", [&] { device_->fill_slice(out_, slice, rng, d.sampler); }},
+              {{"tandem", [&] { device_->fill_slice(out_, slice, rng, d); }},
                ours("plain_fill", d, 65536, rng)});
     }
   }
@@ -187,7 +186,7 @@ class CpuBench : Bench {
 
   Cpu cpu_{1,
            std::getenv("MKL_ENABLE_INSTRUCTIONS") != nullptr ? InstructionSet::avx2 : InstructionSet::best};
-  std::shared_ptr<Device> device_ = cpu_device(1, cpu_.instructions);
+  std::shared_ptr<Device> device_ = cpu_device(cpu_);
   std::shared_ptr<void> memory_ = device_->allocate(LARGE);
   void* out_ = memory_.get();
 };

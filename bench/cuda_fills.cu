@@ -8,13 +8,12 @@
 #include <map>
 
 #include "cuda_timing.cuh"
-#include "dynamic/device.hpp"
-#include "dynamic/examples.hpp"
+#include "runtime/request.hpp"
 
 namespace tandem::bench {
 namespace {
 
-using namespace dynamic;
+using namespace runtime;
 
 constexpr size_t LARGE = size_t{2} << 30;
 
@@ -45,7 +44,7 @@ class FillBench : Bench {
   }
 
   void run() {
-    for (const char* words : EXAMPLES) large(words);
+    for (const std::string& words : examples()) large(words);
     std::string weights = "choice u32";
     for (int i = 1; i <= 1000; ++i) weights += " " + std::to_string(i);
     large(weights, "choice among 1000");
@@ -64,8 +63,8 @@ class FillBench : Bench {
   }
 
   Side ours(const char* name, const AnyDistribution& d, size_t n, AnyGenerator rng, size_t off = 0) {
-    return {name, [=]() mutable {
-              device_->fill(static_cast<char*>(out_) + (off * size_of(d.type)), n - off, rng, d.sampler);
+    return {name, [=, this]() mutable {
+              device_->fill(static_cast<char*>(out_) + (off * size_of(d.type)), n - off, rng, d);
             }};
   }
 
@@ -130,7 +129,7 @@ class FillBench : Bench {
         const uint64_t rows = LARGE / 16 / columns;
         const Slice slice({rows, 4 * columns}, {0, columns}, {rows, columns});
         const auto part = [&](const char* name, AnyGenerator rng) {
-          return Side{name, [&, rng]() mutable { device_->fill_slice(out_, slice, rng, d.sampler); }};
+          return Side{name, [&, rng]() mutable { device_->fill_slice(out_, slice, rng, d); }};
         };
         compare("cuda slice", words + " rows of " + std::to_string(columns),
                 4.0 * static_cast<double>(slice.size()),
@@ -185,7 +184,7 @@ class FillBench : Bench {
 }  // namespace tandem::bench
 
 int main(int argc, char** argv) {
-  if (tandem::dynamic::cuda_devices().empty()) {
+  if (tandem::runtime::cuda_devices().empty()) {
     std::cerr << "skipped: there is no CUDA device\n";
     return 0;
   }

@@ -1,23 +1,24 @@
 // `tandem check`.
 #include <chrono>
 #include <fstream>
-#include <iomanip>
+#include <format>
 #include <iostream>
 #include <iterator>
 
 #include "commands.hpp"
-#include "dynamic/known_answers.hpp"
+#include "runtime/known_answers.hpp"
+#include "runtime/request.hpp"
 
 namespace tandem::cli {
 namespace {
 
-using namespace dynamic;
+using namespace runtime;
 
 // GB/s, into 16 MiB, or 1 GiB on a GPU.
 double speed(Device& device, const std::string& words) {
   using Clock = std::chrono::steady_clock;
   const bool gpu =
-      device.name().find("cuda") != std::string::npos || device.name().find("gpu") != std::string::npos;
+      device.name().contains("cuda") || device.name().contains("gpu");
   const size_t bytes = size_t{1} << (gpu ? 30 : 24);
   const AnyDistribution d = parse_distribution(device, words);
   const std::shared_ptr<void> out = device.allocate(bytes);
@@ -26,7 +27,7 @@ double speed(Device& device, const std::string& words) {
   const auto until = Clock::now() + std::chrono::milliseconds(100);
   for (int run = 0; run < 2 || Clock::now() < until; ++run) {
     const auto start = Clock::now();
-    device.fill(out.get(), bytes / size_of(d.type), rng, d.sampler);
+    device.fill(out.get(), bytes / size_of(d.type), rng, d);
     device.wait();
     best = std::max(best, static_cast<double>(bytes) /
                               std::chrono::duration<double, std::nano>(Clock::now() - start).count());
@@ -34,28 +35,32 @@ double speed(Device& device, const std::string& words) {
   return best;
 }
 
+// Prints the device's row, and returns whether its answers hold.
+bool check_device(Device& device, std::string_view json) {
+  const Verdict verdict = check_known_answers(device, json);
+  const bool holds = verdict.failures.empty() && verdict.cases != 0;
+  const std::string score = std::format("{}/{} {}", verdict.cases - verdict.failures.size(), verdict.cases, holds ? "ok" : "FAILED");
+  std::cout << std::format("{:18}{:16}", device.name(), score);
+  for (const char* words : {"standard u32", "standard_normal f32", "standard_normal f64"})
+    std::cout << std::format("{:15.2f}", speed(device, words));
+  std::cout << '\n' << std::flush;
+  for (const std::string& failure : verdict.failures) std::cerr << device.name() << ": " << failure << '\n';
+  return holds;
+}
+
 }  // namespace
 
 bool check(const std::string& answers) {
   std::ifstream file(answers);
-  const std::string json =
-      answers.empty() ? std::string(known_answers()) : std::string(std::istreambuf_iterator<char>(file), {});
-  std::cout << "back end          known answers      GB/s: uint32   float normal  double normal\n"
-            << std::fixed << std::setprecision(2);
+  const std::string json = answers.empty() ? std::string(known_answers()) : std::string(std::istreambuf_iterator<char>(file), {});
+  std::cout << "back end          known answers      GB/s: uint32   float normal  double normal\n";
   bool all_hold = true;
   for (const auto& device : all_devices()) {
-    const Verdict verdict = check_known_answers(*device, json);
-    const bool holds = verdict.failures.empty() && verdict.cases != 0;
-    const std::string score =
-        std::to_string(verdict.cases - verdict.failures.size()) + "/" + std::to_string(verdict.cases);
-    std::cout << std::left << std::setw(18) << device->name() << std::setw(16)
-              << score + (holds ? " ok" : " FAILED") << std::right;
-    for (const char* words : {"standard u32", "standard_normal f32", "standard_normal f64"})
-      std::cout << std::setw(15) << speed(*device, words);
-    std::cout << '\n' << std::flush;
-    for (const std::string& failure : verdict.failures)
-      std::cerr << device->name() << ": " << failure << '\n';
-    all_hold = all_hold && holds;
+    try {
+      all_hold = check_device(*device, json) && all_hold;
+    } catch (const Unavailable& cause) {
+      std::cout << std::format("{:18}SKIPPED: {}\n", device->name(), cause.what());
+    }
   }
   return all_hold;
 }

@@ -1,9 +1,9 @@
-// What the program does. Each command throws for bad input or a failed write.
+// The subcommands of `tandem`. Each throws for bad input or a failed write.
 #pragma once
 
 #include <optional>
 
-#include "dynamic/device.hpp"
+#include "runtime/device.hpp"
 
 namespace tandem::cli {
 
@@ -14,7 +14,7 @@ struct GenerateOptions {
   uint64_t seed = 0, seed_high = 0, position = 0, words = 4;
 };
 
-// Decimal, hexadecimal after 0x, or such as 1e6.
+// Decimal, hexadecimal after 0x, or such as 1e6. It is read exactly.
 uint64_t parse_count(const std::string& option, const std::string& text);
 
 void generate(const GenerateOptions& options);

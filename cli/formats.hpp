@@ -5,16 +5,16 @@
 #include <stdexcept>
 #include <string>
 
-#include "dynamic/types.hpp"
+#include "runtime/types.hpp"
 
 namespace tandem::cli {
 
 // A value a line, each in the fewest digits that read back to it. Two-byte floats are written as floats.
-inline std::string_view as_text(dynamic::Type type, const void* values, size_t count, std::string& buffer) {
+inline std::string_view as_text(runtime::Type type, const void* values, size_t count, std::string& buffer) {
   constexpr size_t longest = 32;
   buffer.resize(count * longest);
   char* end = buffer.data();
-  dynamic::with_type(type, [&](auto value) {
+  runtime::with_type(type, [&](auto value) {
     for (size_t i = 0; i < count; ++i) {
       detail::copy_bytes(&value, static_cast<const char*>(values) + (i * sizeof(value)), sizeof(value));
       end = std::to_chars(end, end + longest, +value).ptr;
@@ -25,10 +25,10 @@ inline std::string_view as_text(dynamic::Type type, const void* values, size_t c
 }
 
 // Version 1.0 of NumPy's format.
-inline std::string npy_header(dynamic::Type type, uint64_t count) {
-  if (type == dynamic::Type::bf16)
+inline std::string npy_header(runtime::Type type, uint64_t count) {
+  if (type == runtime::Type::bf16)
     throw std::invalid_argument("tandem: .npy has no bf16; use --format raw or text");
-  const std::string code = dynamic::name_of(type)[0] + std::to_string(dynamic::size_of(type));
+  const std::string code = runtime::name_of(type)[0] + std::to_string(runtime::size_of(type));
   std::string header =
       "{'descr': '<" + code + "', 'fortran_order': False, 'shape': (" + std::to_string(count) + ",), }";
   header.resize(117, ' ');

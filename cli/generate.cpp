@@ -3,18 +3,18 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <iostream>
 
 #include "commands.hpp"
 #include "families.hpp"
 #include "formats.hpp"
 #include "output.hpp"
+#include "runtime/request.hpp"
 
 namespace tandem::cli {
 namespace {
 
-using namespace dynamic;
+using namespace runtime;
 using detail::require;
 
 constexpr uint64_t PIECE_BYTES = 1 << 18;
@@ -54,15 +54,30 @@ AnyGenerator generator_of(const GenerateOptions& o, uint64_t seed) {
     require(!o.chunk_length, "tandem: Philox has no chunk length");
     return Philox::from_key(Philox(seed, o.seed_high).key(), o.position);
   }
-  const auto k = static_cast<uint32_t>(std::min<uint64_t>(o.chunk_length.value_or(32), UINT32_MAX));
-  return Rng::from_key(Rng(seed, o.seed_high).key(), o.position, k);
+  return Rng::from_key(Rng(seed, o.seed_high).key(), o.position, o.chunk_length.value_or(32));
+}
+
+std::string lower_case(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  return text;
+}
+
+// In any letter case, and with hyphens or nothing between its words, as in LogNormal.
+DistributionId distribution_typed(const std::string& typed) {
+  const auto letters = [](const std::string& name) {
+    std::string plain = lower_case(name);
+    std::erase_if(plain, [](char c) { return c == '_' || c == '-'; });
+    return plain;
+  };
+  for (DistributionId id = 0; id < distribution_count(); ++id) {
+    if (letters(metadata_of(id).name) == letters(typed)) return id;
+  }
+  return distribution_named(typed);
 }
 
 std::string format_of(const GenerateOptions& o, const Output& output) {
   if (!o.format.empty()) return o.format;
-  std::string suffix = std::filesystem::path(o.output).extension().string();
-  std::transform(suffix.begin(), suffix.end(), suffix.begin(),
-                 [](unsigned char c) { return std::tolower(c); });
+  const std::string suffix = lower_case(std::filesystem::path(o.output).extension().string());
   if (suffix == ".npy") return "npy";
   return suffix == ".txt" || suffix == ".csv" || output.is_terminal() ? "text" : "raw";
 }
@@ -70,8 +85,8 @@ std::string format_of(const GenerateOptions& o, const Output& output) {
 // Writes the next values to a buffer of `PIECE_BYTES`.
 using Source = std::function<void(void*, uint64_t)>;
 
-Source family_source(const GenerateOptions& o, Type type) {
-  require(o.distribution == "standard" && type == Type::u64,
+Source family_source(const GenerateOptions& o, DistributionId id, Type type) {
+  require(id == distribution_named("standard") && type == Type::u64 && o.parameters.empty(),
           "tandem: --across gives raw 64-bit words, and takes no distribution");
   require(o.words != 0 && (PIECE_BYTES / 8) % o.words == 0,
           "tandem: --words must be a power of two, up to 32768");
@@ -85,28 +100,19 @@ Source family_source(const GenerateOptions& o, Type type) {
       generator_of(o, o.seed));
 }
 
-Source fill_source(const GenerateOptions& o, Device& device, Type type) {
-  std::vector<Parameter> parameters(o.parameters.size());
-  std::transform(o.parameters.begin(), o.parameters.end(), parameters.begin(), parse_parameter);
-  const AnyDistribution d = make_distribution(device, o.distribution, type, parameters);
+Source fill_source(const GenerateOptions& o, Device& device, DistributionId id, Type type) {
+  const AnyDistribution d = prepare({device, id, type, parse_arguments(o.parameters)});
   AnyGenerator rng = generator_of(o, o.seed);
   AnyGenerator trial = rng;  // an empty slice refuses whatever the whole fill would
-  device.fill_slice(nullptr, Slice(o.count.value_or(0), 0, 0), trial, d.sampler);
-  return [&device, d, rng](void* out, uint64_t n) mutable { device.fill(out, n, rng, d.sampler); };
+  device.fill_slice(nullptr, Slice(o.count.value_or(0), 0, 0), trial, d);
+  return [&device, d, rng](void* out, uint64_t n) mutable { device.fill(out, n, rng, d); };
 }
 
 }  // namespace
 
 uint64_t parse_count(const std::string& option, const std::string& text) {
-  const bool hex = text.rfind("0x", 0) == 0 || text.rfind("0X", 0) == 0;
-  const char* end = text.data() + text.size();
-  uint64_t whole = 0;
-  const auto exact = std::from_chars(text.data() + (hex ? 2 : 0), end, whole, hex ? 16 : 10);
-  if (exact.ec == std::errc() && exact.ptr == end) return whole;
-  double real = -1;
-  if (std::from_chars(text.data(), end, real).ptr == end && real >= 0 && real <= 0x1p53 &&
-      real == std::trunc(real))
-    return static_cast<uint64_t>(real);
+  const std::optional<Int128> whole = Number::parse(text).and_then(&Number::whole);
+  if (whole && *whole >= 0 && *whole <= UINT64_MAX) return static_cast<uint64_t>(*whole);
   throw std::invalid_argument("tandem: " + option + " must be a whole number from 0 to 2^64 - 1, not '" +
                               text + "'");
 }
@@ -117,8 +123,9 @@ void generate(const GenerateOptions& o) {
 #else
   const std::shared_ptr<Device> device = host_device();
 #endif
-  const Type type = o.type.empty() ? usual_type(o.distribution) : type_named(o.type);
-  const Source source = o.across.empty() ? fill_source(o, *device, type) : family_source(o, type);
+  const DistributionId id = distribution_typed(o.distribution);
+  const Type type = o.type.empty() ? usual_type(id) : type_named(lower_case(o.type));
+  const Source source = o.across.empty() ? fill_source(o, *device, id, type) : family_source(o, id, type);
 
   Output output(o.output);
   const std::string format = format_of(o, output);

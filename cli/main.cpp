@@ -1,8 +1,9 @@
-// The program `tandem`: its arguments.
+// The command `tandem`: its arguments.
 #include <CLI/CLI.hpp>
 #include <iostream>
 
 #include "commands.hpp"
+#include "runtime/number.hpp"
 
 namespace {
 
@@ -18,13 +19,12 @@ void add_count(CLI::App& app, const std::string& name, const std::string& help,
 
 void add_generate(CLI::App& app, GenerateOptions& o) {
   CLI::App& command = *app.add_subcommand("generate", "Write random values");
-  command.footer("Distributions:\n" + tandem::dynamic::describe_distributions() +
-                 "\nPut -- before a parameter such as -inf.");
+  command.footer("Distributions:\n" + tandem::runtime::describe_distributions());
   command.add_option("distribution", o.distribution, "Its name; the default gives raw bits");
-  command.add_option("parameters", o.parameters, "Its parameters");
-  const std::vector<std::string> types(std::begin(tandem::dynamic::TYPE_NAMES),
-                                       std::end(tandem::dynamic::TYPE_NAMES));
-  command.add_option("-t,--type", o.type, "Of the values")->transform(CLI::IsMember(types, CLI::ignore_case));
+  command.add_option("parameters", o.parameters, "Its parameters")->transform([](const std::string& word) { return word.starts_with(' ') ? word.substr(1) : word; });
+  std::string types = "Of the values, by NumPy's name or as one of:";
+  for (const tandem::runtime::TypeFacts& type : tandem::runtime::TYPES) types.append(" ").append(type.name);
+  command.add_option("-t,--type", o.type, types);
   add_count(command, "-n,--count", "How many; without it, until the pipe closes",
             [&](uint64_t n) { o.count = n; });
   command
@@ -48,6 +48,17 @@ void add_generate(CLI::App& app, GenerateOptions& o) {
   command.callback([&] { generate(o); });
 }
 
+// As CLI11 takes them. It would read -.5 and -inf as options, so such a number gets a blank before it.
+std::vector<std::string> reversed_words(int argc, char** argv) {
+  std::vector<std::string> words;
+  for (int i = argc - 1; i > 0; --i) {
+    const std::string word = argv[i];
+    const bool hides_number = word.size() > 2 && word[0] == '-' && std::isdigit(word[1]) == 0 && tandem::runtime::Number::parse(word);
+    words.push_back(hides_number ? " " + word : word);
+  }
+  return words;
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Random numbers with the same bits on every device", "tandem");
   app.set_version_flag("--version", TANDEM_VERSION);
@@ -62,7 +73,11 @@ int run(int argc, char** argv) {
   command.add_option("--answers", answers, "A file of known answers, in place of the built-in ones")
       ->check(CLI::ExistingFile);
   command.callback([&] { status = check(answers) ? 0 : 1; });
-  CLI11_PARSE(app, argc, argv);
+  try {
+    app.parse(reversed_words(argc, argv));
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error);
+  }
   return status;
 }
 

@@ -24,6 +24,7 @@ class Output {
   void finish();
 
  private:
+  void open_draft();
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;

@@ -1,21 +1,39 @@
 if(NOT TARGET tandem::cpu)
   message(FATAL_ERROR "The Python package needs tandem::cpu: install Google Highway (libhwy-dev)")
 endif()
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/module.cpp native/stream.cpp native/view.cpp)
-target_link_libraries(_native PRIVATE tandem_dynamic tandem::cpu)
+# DLPack has no package of its own on PyPI. Its makers ship its header in apache-tvm-ffi.
+execute_process(COMMAND ${Python_EXECUTABLE} -c "import importlib.util as u; print(u.find_spec('tvm_ffi').submodule_search_locations[0])"
+                OUTPUT_VARIABLE tvm_ffi OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_path(TANDEM_DLPACK_INCLUDE_DIR dlpack/dlpack.h HINTS ${tvm_ffi}/include REQUIRED)
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/tandem_random)
+tandem_generate(python ${package}/_described.py)
+add_custom_target(tandem_python_methods DEPENDS ${package}/_described.py)
+
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/gil.cpp native/module.cpp native/output.cpp native/parameter.cpp
+                    native/source.cpp native/torch_tensor.cpp native/view.cpp)
+add_dependencies(_native tandem_python_methods)
+target_include_directories(_native SYSTEM PRIVATE ${TANDEM_DLPACK_INCLUDE_DIR})
+target_link_libraries(_native PRIVATE tandem_replay Python::NumPy)
+target_precompile_headers(_native PRIVATE ${PROJECT_SOURCE_DIR}/src/runtime/request.hpp)
+# The C++ library goes inside, unseen. So a wheel from a new compiler loads where the system's is older, and beside
+# whichever one PyTorch has loaded.
+target_link_options(_native PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
 
 if(SKBUILD)
+  # Where NVIDIA's wheels put NVRTC, for CUDA 13 and for CUDA 12.
+  set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/../nvidia/cu13/lib;$ORIGIN/../nvidia/cuda_nvrtc/lib")
   install(TARGETS _native LIBRARY DESTINATION tandem_random)
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION tandem_random)
+  install(FILES ${package}/_described.py DESTINATION tandem_random)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION tandem_random FILES_MATCHING PATTERN *.hpp)
 else()
   # This directory of the build is then a place to import the package from.
-  set(package ${CMAKE_CURRENT_BINARY_DIR}/tandem_random)
   set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
-  file(GLOB sources CONFIGURE_DEPENDS tandem_random/*.py)
+  file(GLOB sources CONFIGURE_DEPENDS tandem_random/*.py tandem_random/*.pyi)
   file(MAKE_DIRECTORY ${package})
   foreach(source IN LISTS sources ITEMS ${PROJECT_SOURCE_DIR}/include)
     get_filename_component(name ${source} NAME)

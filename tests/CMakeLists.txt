@@ -3,26 +3,43 @@ find_package(GTest REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 add_library(test_support STATIC support/model.cpp)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC tandem_known_answers GTest::gtest_main OpenSSL::Crypto)
+target_link_libraries(test_support PUBLIC tandem_known_answers tandem_replay GTest::gtest_main OpenSSL::Crypto)
 target_compile_options(test_support PRIVATE -fno-fast-math -ffp-contract=off)
 
+# The suite reaches every back end through the run-time layer, so its own code need not be fast.
+add_library(suite OBJECT suite/huge_test.cpp suite/known_answers_test.cpp suite/per_element_test.cpp suite/permutation_test.cpp
+                         suite/property_test.cpp suite/slice_test.cpp suite/torch_test.cpp)
+target_link_libraries(suite PRIVATE test_support)
+target_compile_options(suite PRIVATE ${TANDEM_SELDOM_RUN})
+target_precompile_headers(suite PRIVATE support/devices.hpp)
+
+add_executable(tandem_tests host/generator_test.cpp)
+target_link_libraries(tandem_tests PRIVATE suite test_support)
+
 # Only a file that includes a back end's header is compiled that back end's way.
-add_executable(tandem_tests host/generator_test.cpp suite/huge_test.cpp suite/known_answers_test.cpp suite/per_element_test.cpp suite/permutation_test.cpp
-                            suite/property_test.cpp suite/slice_test.cpp suite/torch_test.cpp)
-target_link_libraries(tandem_tests PRIVATE test_support)
 foreach(source cpu_test.cpp cuda_test.cu sycl_test.cpp)
   string(REGEX REPLACE "_.*" "" name ${source})
   if(TARGET tandem::${name})
     add_library(${name}_test OBJECT back_ends/${source})
     target_link_libraries(${name}_test PRIVATE test_support tandem::${name})
+    set_target_properties(${name}_test PROPERTIES CXX_STANDARD 20)
     target_sources(tandem_tests PRIVATE $<TARGET_OBJECTS:${name}_test>)
   endif()
 endforeach()
 
 # The SYCL compiler's fast math would spoil these tests' own references.
 if(NOT TARGET tandem::sycl)
-  target_sources(tandem_tests PRIVATE host/edges_test.cpp host/laws_test.cpp host/math_test.cpp
-                                      host/orders_test.cpp host/philox_test.cpp host/shortcuts_test.cpp host/state_io_test.cpp)
+  target_sources(tandem_tests PRIVATE host/arguments_test.cpp host/laws_test.cpp host/math_test.cpp host/orders_test.cpp
+                                      host/shortcuts_test.cpp)
+  target_sources(suite PRIVATE host/edges_test.cpp host/nvrtc_test.cpp host/philox_test.cpp host/state_io_test.cpp)
+endif()
+if(TARGET tandem::c)
+  target_sources(suite PRIVATE host/c_api_test.cpp)
+  target_link_libraries(suite PUBLIC tandem::c)
+endif()
+if(TARGET tandem::fortran)
+  add_executable(fortran_test standalone/fortran_test.f90)
+  target_link_libraries(fortran_test PRIVATE tandem::fortran)
 endif()
 
 add_executable(answer_cases EXCLUDE_FROM_ALL ../tools/answer_cases.cpp)

@@ -2,9 +2,9 @@
 #include <iostream>
 #include <iterator>
 
-#include "dynamic/known_answers.hpp"
+#include "runtime/known_answers.hpp"
 
 int main() {
   const std::string json(std::istreambuf_iterator<char>(std::cin), {});
-  std::cout << tandem::dynamic::answer_cases(*tandem::dynamic::host_device(), json) << '\n';
+  std::cout << tandem::runtime::answer_cases(*tandem::runtime::host_device(), json) << '\n';
 }

@@ -1,51 +1,68 @@
-// The samplers whose maps take vectors. The CPU back end compiles each for every instruction set.
+// The library's distributions, and the samplers that follow from them.
 #pragma once
 
 #include "tandem/distributions.hpp"
+#include "tandem/fill/tables.hpp"
 
 namespace tandem::detail {
 
-template <class... Lists>
-struct Joined;
-template <class... A>
-struct Joined<TypeList<A...>> {
-  using Type = TypeList<A...>;
-};
-template <class... A, class... B, class... Rest>
-struct Joined<TypeList<A...>, TypeList<B...>, Rest...> : Joined<TypeList<A..., B...>, Rest...> {};
-
-template <class... Lists>
-using Join = typename Joined<Lists...>::Type;
-
-template <template <class> class S>
-using OnReals = TypeList<S<float>, S<double>>;
-template <template <class> class S>
-using OnAllFloats = TypeList<S<half>, S<bfloat16>, S<float>, S<double>>;
-
 // clang-format off
-using Catalogue = Join<
-    OnAllFloats<Standard>, OnAllFloats<Uniform>, OnAllFloats<Normal>, OnAllFloats<CentralNormal>, OnAllFloats<SlopedNormal>,
-    OnReals<StandardNormal>, OnReals<StandardExponential>, OnReals<Exponential>, OnReals<OpenUniform>, OnReals<Gumbel>,
-    OnReals<LogNormal>, OnReals<Gamma>, OnReals<LogGamma>, OnReals<Beta>,
-    TypeList<Bounded<uint8_t, 32>, Bounded<uint16_t, 32>, Bounded<uint32_t, 32>, Bounded<uint64_t, 32>>,
-    TypeList<Bounded<uint32_t, 64>, Bounded<uint64_t, 64>>,
-    TypeList<Standard<bool>, Bernoulli, Choice, Count<uint32_t>, Count<uint64_t>>>;
+using Catalogue = TypeList<
+    StandardDescription,
+    UnitDescription,
+    StandardNormalDescription,
+    StandardExponentialDescription,
+    UniformDescription,
+    NormalDescription,
+    UniformIntDescription,
+    BelowDescription,
+    ExponentialDescription,
+    ExponentialMeanDescription,
+    OpenUniformDescription,
+    BernoulliDescription,
+    LogNormalDescription,
+    TruncatedNormalDescription,
+    GumbelDescription,
+    GammaDescription,
+    LogGammaDescription,
+    BetaDescription,
+    PoissonDescription,
+    PoissonTableDescription,
+    BinomialDescription,
+    ChoiceDescription>;
 // clang-format on
 
-template <class S>
-struct Varied;  // see cpu/varied.hpp
+// `list + other` is the union of two lists, as a type.
+template <class... A>
+TypeList<A...> operator+(TypeList<A...>, TypeList<>);
+template <class... A, class B, class... Rest>
+auto operator+(TypeList<A...> /*list*/, TypeList<B, Rest...> /*other*/) {
+  using Longer = std::conditional_t<(std::is_same_v<A, B> || ...), TypeList<A...>, TypeList<A..., B>>;
+  return decltype(Longer{} + TypeList<Rest...>{}){};
+}
 
-template <class... S>
-using AllVaried = TypeList<Varied<S>...>;
+template <class T, class List>
+inline constexpr bool is_listed = false;
+template <class T, class... Types>
+inline constexpr bool is_listed<T, TypeList<Types...>> = (std::is_same_v<T, Types> || ...);
 
-using VectorMaps =
-    Join<Catalogue, TypeList<FeistelRound>,
-         AllVaried<Normal<half>, Normal<bfloat16>, Normal<float>, Normal<double>, Exponential<float>,
-                   Exponential<double>, Gamma<float>, Gamma<double>, Count<uint32_t>, Count<uint64_t>>>;
+template <class D>
+inline constexpr bool takes_arrays = parameter_count<D> != 0 && !D::builds_table;
 
-template <class S, class List = VectorMaps>
-inline constexpr bool takes_vectors = false;
-template <class S, class... Types>
-inline constexpr bool takes_vectors<S, TypeList<Types...>> = (std::is_same_v<S, Types> || ...);
+template <template <class, class, unsigned> class Pick, class D, class... T>
+auto collect_types(TypeList<T...> /*types*/) -> decltype((TypeList<>{} + ... + (Pick<D, T, 0>{} + Pick<D, T, D::template forms<T> - 1>{})));
+
+template <template <class, class, unsigned> class Pick, class... D>
+auto collect(TypeList<D...> /*catalogue*/) -> decltype((TypeList<>{} + ... + collect_types<Pick, D>(typename D::Types{})));
+
+// The union of the lists `Pick<description, type, form>`, over the whole catalogue.
+template <template <class, class, unsigned> class Pick>
+using Collect = decltype(collect<Pick>(Catalogue{}));
+
+template <class D, class T, unsigned Form>
+using SharedSampler = TypeList<typename Described<D, T>::template SamplerOf<Form>>;
+
+// Those whose elements all have the same parameters.
+using SharedSamplers = Collect<SharedSampler>;
 
 }  // namespace tandem::detail

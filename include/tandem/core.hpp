@@ -16,10 +16,10 @@ namespace tandem {
 class Rng : public detail::Generator<Rng, Tandem8x32, detail::RowCache> {
  public:
   // `K`, the chunk length, is a power of two up to 65536. 0 means 32.
-  TANDEM_FN explicit Rng(uint64_t seed_low = 0, uint64_t seed_high = 0, uint32_t K = 32)
+  TANDEM_FN explicit Rng(uint64_t seed_low = 0, uint64_t seed_high = 0, detail::Checked<uint32_t> K = 32U)
       : Rng(checked_engine(Tandem8x32::seed_key(seed_low, seed_high), K), 0) {}
 
-  static TANDEM_FN Rng from_key(const Key& key, uint64_t position = 0, uint32_t K = 32) {
+  static TANDEM_FN Rng from_key(const Key& key, uint64_t position = 0, detail::Checked<uint32_t> K = 32U) {
     return {checked_engine(key, K), checked_start(position)};
   }
 
@@ -31,9 +31,10 @@ class Rng : public detail::Generator<Rng, Tandem8x32, detail::RowCache> {
 
   TANDEM_FN Rng(const Tandem8x32& engine, uint64_t position) : Generator(engine, position) {}
 
-  static TANDEM_FN Tandem8x32 checked_engine(const Key& key, uint32_t K) {
-    const bool ok =
-        detail::require(K <= 65536 && (K & (K - 1)) == 0, "tandem: K must be a power of two from 1 to 65536");
+  static TANDEM_FN Tandem8x32 checked_engine(const Key& key, detail::Checked<uint32_t> chunk_length) {
+    const char* message = "tandem: K must be a power of two from 1 to 65536";
+    const uint32_t K = chunk_length.get(message);
+    const bool ok = detail::require(K <= 65536 && (K & (K - 1)) == 0, message);
     return {key, static_cast<uint32_t>(detail::bit_length(ok && K != 0 ? K : 32) - 1)};
   }
 };

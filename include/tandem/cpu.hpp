@@ -6,6 +6,8 @@
 // A fill returns when it is done. Its values do not depend on the threads or the instruction set.
 #pragma once
 
+#include "tandem/base/cxx20.hpp"
+
 #include "tandem/cpu/backend.hpp"
 #include "tandem/cpu/shuffle.hpp"
 #include "tandem/fill/all.hpp"

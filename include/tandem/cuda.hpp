@@ -7,6 +7,8 @@
 // launch fails.
 #pragma once
 
+#include "tandem/base/cxx20.hpp"
+
 #ifndef __CUDACC__
 #error "<tandem/cuda.hpp> holds kernels: include it in a file that is compiled as CUDA"
 #endif

@@ -44,7 +44,7 @@ class philox_engine {
   }
 
   // `n_rounds` counts only where no word is pending.
-  TANDEM_FN uint32_t operator()(int32_t n_rounds = 10) {
+  TANDEM_FN uint32_t operator()(detail::Checked<int32_t> n_rounds = 10) {
     const uint32_t rounds = checked_rounds(n_rounds);
     if (taken_ % 4 == 0) queue_ = next_block(rounds);
     ++taken_;
@@ -52,9 +52,9 @@ class philox_engine {
   }
 
   // A normal from the first two words of the next block. Pending words are dropped.
-  TANDEM_FN float randn(uint32_t n_rounds) {
+  TANDEM_FN float randn(detail::Checked<int32_t> n_rounds) {
     using namespace detail;
-    const Block block = next_block(checked_rounds(static_cast<int32_t>(n_rounds)));
+    const Block block = next_block(checked_rounds(n_rounds));
     taken_ = 0;
     // `v` is on (0, 1] and a multiple of 2^-24 from 0.5 up. Below that it is so too, being 1 less a float
     // above 0.5.
@@ -83,10 +83,10 @@ class philox_engine {
  private:
   friend struct detail::SavedState;
 
-  static TANDEM_FN uint32_t checked_rounds(int32_t n_rounds) {
-    const bool ok =
-        detail::require(n_rounds > 0, "tandem::philox_engine: n_rounds must be from 1 to 2^31 - 1");
-    return ok ? static_cast<uint32_t>(n_rounds) : 1;
+  static TANDEM_FN uint32_t checked_rounds(detail::Checked<int32_t> n_rounds) {
+    const char* message = "tandem::philox_engine: n_rounds must be from 1 to 2^31 - 1";
+    const int32_t rounds = n_rounds.get(message);
+    return detail::require(rounds > 0, message) ? static_cast<uint32_t>(rounds) : 1;
   }
 
   static TANDEM_FN detail::Rounded<float> complement(uint32_t word) {
@@ -111,8 +111,8 @@ class philox_engine {
 
   uint64_t seed_, subsequence_, offset_;
   Block queue_{};
-  uint32_t taken_ =
-      0;  // modulo 4, the words of the last block that are spent; a plain count folds in an unrolled loop
+  // Modulo 4, the words of the last block that are spent. A plain count folds away in an unrolled loop.
+  uint32_t taken_ = 0;
 };
 
 using Philox4_32 = philox_engine;

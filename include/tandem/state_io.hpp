@@ -7,13 +7,17 @@
 // has the format.
 #pragma once
 
+#include "tandem/base/cxx20.hpp"
+
 #include <array>
+#include <bit>
 #include <charconv>
 #include <istream>
 #include <optional>
 #include <ostream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tandem/core.hpp"
 #include "tandem/philox.hpp"
@@ -22,18 +26,22 @@
 namespace tandem {
 namespace detail {
 
-// Each kind of state is a name and some numbers. `digits` has a character for each: '8' or, for 16, 'g'.
+// Each kind of state is a name and some numbers.
 struct SavedState {
   using Numbers = std::array<uint64_t, 8>;
 
+  // How many hexadecimal digits a number has.
+  static constexpr size_t WORD = 8, LONG = 16;
+
   struct Form {
-    std::string_view name, digits;
+    std::string_view name;
+    std::vector<size_t> digits;
   };
 
-  static Form form(const Rng& /*state*/) { return {"tandem8x32", "88888g"}; }
-  static Form form(const Philox& /*state*/) { return {"philox4x32", "ggg"}; }
-  static Form form(const philox_engine& /*state*/) { return {"philox_engine", "ggg8888"}; }
-  static Form form(const TorchReplay& /*state*/) { return {"torch_replay", "ggg"}; }
+  static Form form(const Rng& /*state*/) { return {"tandem8x32", {WORD, WORD, WORD, WORD, WORD, LONG}}; }
+  static Form form(const Philox& /*state*/) { return {"philox4x32", {LONG, LONG, LONG}}; }
+  static Form form(const philox_engine& /*state*/) { return {"philox_engine", {LONG, LONG, LONG, WORD, WORD, WORD, WORD}}; }
+  static Form form(const TorchReplay& /*state*/) { return {"torch_replay", {LONG, LONG, LONG}}; }
 
   static Numbers numbers(const Rng& rng) {
     const Key key = rng.key();
@@ -54,7 +62,7 @@ struct SavedState {
   static Numbers numbers(const TorchReplay& state) { return {state.seed(), state.offset(), state.tmax()}; }
 
   static bool restore(Rng& rng, const Numbers& n) {
-    if (n[4] == 0 || n[4] > 65536 || (n[4] & (n[4] - 1)) != 0) return false;
+    if (n[4] > 65536 || !std::has_single_bit(n[4])) return false;
     const Key key = make_words(n[0] | (n[1] << 32), n[2] | (n[3] << 32));
     rng = Access::make<Rng>(Rng::from_key(key, 0, static_cast<uint32_t>(n[4])).engine(), n[5]);
     return true;
@@ -75,19 +83,17 @@ struct SavedState {
   }
 
   static bool restore(TorchReplay& state, const Numbers& n) {
-    if (TorchReplay::fault(n[1], n[2]) != nullptr) return false;
+    if (TorchReplay::validate(n[1], n[2]) != nullptr) return false;
     state = TorchReplay(n[0], n[1], n[2]);
     return true;
   }
-
-  static size_t width(char digits) { return digits == '8' ? 8 : 16; }
 
   static std::string line(const Form& form, const Numbers& values) {
     std::string text = "tandem 1 " + std::string(form.name);
     for (size_t i = 0; i < form.digits.size(); ++i) {
       char hex[16];
       const auto length = static_cast<size_t>(std::to_chars(hex, hex + sizeof(hex), values[i], 16).ptr - hex);
-      text.append(" ").append(width(form.digits[i]) - length, '0').append(hex, length);
+      text.append(" ").append(form.digits[i] - length, '0').append(hex, length);
     }
     return text + ";";
   }
@@ -97,8 +103,8 @@ struct SavedState {
     Numbers values{};
     if (text.size() != line(form, values).size()) return std::nullopt;
     const char* end = text.data() + text.size() - 1;
-    for (size_t i = form.digits.size(); i-- > 0; end -= width(form.digits[i]) + 1) {
-      std::from_chars(end - width(form.digits[i]), end, values[i], 16);
+    for (size_t i = form.digits.size(); i-- > 0; end -= form.digits[i] + 1) {
+      std::from_chars(end - form.digits[i], end, values[i], 16);
     }
     return line(form, values) == text ? std::optional(values) : std::nullopt;
   }
@@ -123,25 +129,23 @@ struct SavedState {
   }
 };
 
-template <class State, class Stream>
-using IfSaved =
-    std::enable_if_t<std::is_same_v<State, Rng> || std::is_same_v<State, Philox> ||
-                         std::is_same_v<State, philox_engine> || std::is_same_v<State, TorchReplay>,
-                     Stream&>;
+template <class State>
+concept Saved = std::is_same_v<State, Rng> || std::is_same_v<State, Philox> || std::is_same_v<State, philox_engine> ||
+ std::is_same_v<State, TorchReplay>;
 
 }  // namespace detail
 
 // Writes no line end.
-template <class State>
-detail::IfSaved<State, std::ostream> operator<<(std::ostream& out, const State& state) {
+template <detail::Saved State>
+std::ostream& operator<<(std::ostream& out, const State& state) {
   using Saved = detail::SavedState;
   const std::string text = Saved::line(Saved::form(state), Saved::numbers(state));
   out.width(0);
   return out.write(text.data(), static_cast<std::streamsize>(text.size()));
 }
 
-template <class State>
-detail::IfSaved<State, std::istream> operator>>(std::istream& in, State& state) {
+template <detail::Saved State>
+std::istream& operator>>(std::istream& in, State& state) {
   using Saved = detail::SavedState;
   const auto numbers = Saved::parse(Saved::form(state), Saved::take(in));
   if (!numbers || !Saved::restore(state, *numbers)) in.setstate(std::ios_base::failbit);

@@ -6,6 +6,8 @@
 // A fill returns an event and never waits. `rng` has moved to the fill's end when the call returns.
 #pragma once
 
+#include "tandem/base/cxx20.hpp"
+
 #include "tandem/fill/all.hpp"
 #include "tandem/sycl/buffers.hpp"
 #include "tandem/sycl/launch.hpp"

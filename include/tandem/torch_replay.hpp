@@ -8,6 +8,8 @@
 // approximate sine and cosine. A call that throws leaves `state` alone.
 #pragma once
 
+#include "tandem/base/cxx20.hpp"
+
 #include <vector>
 
 #include "tandem/fill/backend.hpp"
@@ -20,18 +22,18 @@ namespace detail::torch {
 // PyTorch halves a tensor until 32 bits can index its bytes. The whole takes blocks first, which nothing
 // uses.
 template <class T, class Map>
-void plan_parts(std::vector<Spread<T, Map>>& parts, T* out, uint64_t n, TorchReplay& state, const Map& map) {
+void plan_parts(std::vector<Interleaved<T, Map>>& parts, T* out, uint64_t n, TorchReplay& state, const Map& map) {
   constexpr uint64_t most = ((uint64_t{INT32_MAX} - 1) / sizeof(T)) + 1;
   require<std::length_error>(n <= (uint64_t{1} << 44) / sizeof(T),
                              "tandem: n is too large: a tensor has at most 2^44 bytes");
-  if (n > most) static_cast<void>(Launch(state, n, Spread<T, Map>::LANES));
+  if (n > most) static_cast<void>(Launch(state, n, Interleaved<T, Map>::LANES));
   for (std::vector<uint64_t> sizes = {n}; !sizes.empty();) {
     const uint64_t size = sizes.back();
     sizes.pop_back();
     if (size > most) {
       sizes.insert(sizes.end(), {size - (size / 2), size / 2});
     } else if (size != 0) {
-      parts.push_back({Launch(state, size, Spread<T, Map>::LANES), out, map});
+      parts.push_back({Launch(state, size, Interleaved<T, Map>::LANES), out, map});
       out += size;
     }
   }
@@ -63,7 +65,7 @@ Done<Where> replay(const Where& where, T* out, uint64_t n, TorchReplay& state, c
                    const Wait<Where>& wait) {
   check_pointer(where, out, n);
   TorchReplay end = state;
-  std::vector<Spread<NativeOf<T>, Map>> parts;
+  std::vector<Interleaved<NativeOf<T>, Map>> parts;
   plan_parts(parts, reinterpret_cast<NativeOf<T>*>(out), n, end, map);
   return run_parts(where, parts, state, end, wait);
 }
@@ -76,7 +78,7 @@ Done<Where> replay_dropout(const Where& where, bool* mask, uint64_t n, TorchRepl
     if (n % Vector != 0) return replay_dropout<Vector / 2>(where, mask, n, state, map, draws, wait);
   }
   TorchReplay end = state;
-  std::vector<std::conditional_t<Vector == 1, Spread<bool, Map>, Packed<Vector, Map>>> parts;
+  std::vector<std::conditional_t<Vector == 1, Interleaved<bool, Map>, Packed<Vector, Map>>> parts;
   if (n != 0) parts.push_back({Launch(end, n, 4), mask, map});
   return run_parts(where, parts, state, draws ? end : state, wait);
 }
@@ -94,10 +96,12 @@ detail::Done<Where> torch_uniform(Where&& where, T* out, uint64_t n, TorchReplay
 
 // `torch.randint(lo, hi)`, without `hi`. The type must hold every integer of the range.
 template <class Where, class T>
-detail::Done<Where> torch_randint(Where&& where, T* out, uint64_t n, TorchReplay& state, int64_t lo,
-                                  int64_t hi, const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> torch_randint(Where&& where, T* out, uint64_t n, TorchReplay& state, detail::Checked<int64_t> low,
+                                  detail::Checked<int64_t> high, const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   using Value = NativeOf<T>;
+  const int64_t lo = low.get("tandem::torch_randint: lo must fit int64_t");
+  const int64_t hi = high.get("tandem::torch_randint: hi must fit int64_t");
   require(lo < hi, "tandem::torch_randint: lo must be below hi");
   require(torch::holds_range<Value>(lo, hi - 1),
           "tandem::torch_randint: the tensor's type cannot hold the range from lo to hi");
@@ -130,9 +134,9 @@ detail::Done<Where> torch_dropout_mask(Where&& where, bool* mask, uint64_t n, To
   // The uniform is a float. A double tensor compares it with the unrounded probability.
   const double keep = exact::sub(1.0, p);
   const float near = rounded::fence(static_cast<float>(keep));
-  const bool short_of = sizeof(Element) == 8 && rank(static_cast<double>(near)) < rank(keep);
+  const bool short_of = sizeof(Element) == 8 && ordered_bits(static_cast<double>(near)) < ordered_bits(keep);
   const torch::BernoulliMap<bool> map(Unchecked{}, bit_cast<uint32_t>(near) + (short_of ? 1 : 0));
-  return torch::replay_dropout<16 / sizeof(Element)>(where, mask, n, state, map, rank(keep) != 0, wait);
+  return torch::replay_dropout<16 / sizeof(Element)>(where, mask, n, state, map, ordered_bits(keep) != 0, wait);
 }
 
 }  // namespace tandem

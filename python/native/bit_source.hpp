@@ -1,23 +1,16 @@
 // The words of an `Rng` for NumPy's `bitgen_t`, made a few thousand at a time.
 #pragma once
 
-#include "tandem/cpu.hpp"
+#include <numpy/random/bitgen.h>
+
+#include "python.hpp"
 
 namespace tandem::python {
-
-// As in numpy/random/bitgen.h.
-struct NumpyBitGenerator {
-  void* state;
-  uint64_t (*next_uint64)(void*);
-  uint32_t (*next_uint32)(void*);
-  double (*next_double)(void*);
-  uint64_t (*next_raw)(void*);
-};
 
 class BitSource {
  public:
   void set(const Rng& rng) {
-    const uint64_t position = detail::align<32>(rng.position());
+    const uint64_t position = detail::align(rng.position(), 32);
     rng_ = detail::Access::make<Rng>(rng.engine(), position / (64 * PAIRS) * (64 * PAIRS));
     refill();
     next_ = position / 32 % (2 * PAIRS);
@@ -27,7 +20,7 @@ class BitSource {
     return detail::Access::make<Rng>(rng_.engine(), rng_.position() - (32 * ((2 * PAIRS) - next_)));
   }
 
-  void install(NumpyBitGenerator& generator) {
+  void install(bitgen_t& generator) {
     generator = {this, next_pair, next_word, next_double, next_pair};
   }
 
@@ -51,16 +44,21 @@ class BitSource {
     return value;
   }
 
-  static double next_double(void* source) { return detail::unit(next_pair(source)).raw; }
+  static double next_double(void* source) { return detail::to_uniform01(next_pair(source)).raw; }
 
   // NumPy's callers cannot take an exception, so the stream's last words lead back to its first.
   TANDEM_NOINLINE void refill() {
     const uint64_t first = rng_.position();
-    detail::Backend<Cpu>::run(Cpu{1}, detail::make_plan(Standard<uint64_t>{}, rng_.engine(), first),
-                              detail::Region::whole(PAIRS), detail::Store<uint64_t>{pairs_, 1}, {});
+    // No fill may reach 2^64 bits, so the very last words are drawn alone.
+    const size_t filled = first + (64 * PAIRS) == 0 ? PAIRS - 1 : PAIRS;
+    AnyGenerator rng = rng_;
+    device_->fill(pairs_, filled, rng, words_);
+    if (filled != PAIRS) pairs_[filled] = std::get<Rng>(rng).urand64();
     detail::Access::move_to(rng_, first + (64 * PAIRS));
   }
 
+  std::shared_ptr<Device> device_ = cpu_device(1);
+  AnyDistribution words_ = prepare({*device_, distribution_named("standard"), Type::u64, {}});
   Rng rng_;
   uint64_t pairs_[PAIRS];
   size_t next_ = 2 * PAIRS;  // in words

@@ -1,123 +1,133 @@
 // The module `tandem_random._native`. tandem_random/_native.pyi has its types.
+#define TANDEM_IMPORTS_NUMPY
+#include "python.hpp"
+// These need Python's own header first.
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include "bit_source.hpp"
-#include "stream.hpp"
+#include "gil.hpp"
+#include "runtime/replay.hpp"
+#include "runtime/saved_state.hpp"
+#include "source.hpp"
 
 namespace tandem::python {
 namespace {
 
 using namespace nb::literals;
 
-// The saved state of `change(generator)`.
-template <class Change>
-std::string line_after(Stream& stream, const Change& change) {
-  return std::visit([&](const auto& rng) { return line_of(change(rng)); }, stream.state().get());
-}
-
 // Not through nanobind's dispatch, which would take a third of the time of a single value.
+template <bool ExcludesLast>
 PyObject* draw(PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
   try {
-    return nb::inst_ptr<Stream>(self)->draw(arguments, static_cast<size_t>(count)).release().ptr();
+    return unless_exiting([&] { return nb::inst_ptr<Source>(self)->draw({arguments, static_cast<size_t>(count)}, ExcludesLast); })
+        .release()
+        .ptr();
   } catch (...) {
     // Calling a function that throws it again has nanobind translate it.
-    return PyObject_CallNoArgs(
-        nb::cpp_function([error = std::current_exception()] { std::rethrow_exception(error); }).ptr());
+    return PyObject_CallNoArgs(nb::cpp_function([error = std::current_exception()] { std::rethrow_exception(error); }).ptr());
   }
 }
 
-void bind_stream(nb::module_& module) {
-  module.def("tandem_line",
-             [](uint64_t low, uint64_t high, uint32_t k) { return line_of(Rng(low, high, k)); });
-  module.def("philox_line",
-             [](uint64_t seed, uint64_t subsequence) { return line_of(Philox(seed, subsequence)); });
-  static PyMethodDef methods[] = {
-      {"draw", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(draw)), METH_FASTCALL, nullptr},
-      {}};
-  static PyType_Slot slots[] = {{Py_tp_methods, methods}, {}};
-  module.def("usual_type", [](const char* name) { return static_cast<int>(usual_type(name)); });
-  module.def("array_type", [](const char* name, size_t place, int output) {
-    const std::optional<Type> type = array_type(name, place, static_cast<Type>(output));
-    return type ? nb::cast(static_cast<int>(*type)) : nb::none();
+template <bool ExcludesLast>
+PyMethodDef fast_method(const char* name) {
+  return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(draw<ExcludesLast>)), METH_FASTCALL, nullptr};
+}
+
+template <class Make>
+std::string child_line(const Source& source, const Make& make) {
+  return std::visit([&](const auto& rng) { return line_of(make(rng)); }, source.state().rng);
+}
+
+void bind_source(nb::module_& module) {
+  module.def("tandem_line", [](uint64_t low, uint64_t high, uint32_t k) { return line_of(Rng(low, high, k)); });
+  module.def("philox_line", [](uint64_t seed, uint64_t subsequence) { return line_of(Philox(seed, subsequence)); });
+  module.def("key_of", [](const std::string& line) {
+    const detail::AnyEngine engine = engine_of(parse_generator(line));
+    return std::vector<uint32_t>{engine.key.w[0], engine.key.w[1], engine.key.w[2], engine.key.w[3], engine.is_philox ? 1U : 0U};
   });
-  nb::class_<Stream>(module, "Stream", nb::type_slots(slots))
+  module.def("distribution_named", distribution_named);
+  static PyMethodDef methods[] = {fast_method<false>("draw"), fast_method<true>("draw_below"), {}};
+  static PyType_Slot slots[] = {{Py_tp_methods, methods}, {}};
+  nb::class_<Source>(module, "Source", nb::type_slots(slots))
       .def(nb::init<const std::string&, unsigned>())
-      .def("for_part", &Stream::for_part)
-      .def("fill", &Stream::fill, "name"_a, "out"_a, "part"_a.none(), "parameters"_a)
-      .def("sample", &Stream::sample)
-      .def("sample_by_weight", &Stream::sample_by_weight)
-      .def("split",
-           [](Stream& self, uint64_t i) {
-             return line_after(self, [&](const auto& rng) { return rng.split(i); });
-           })
-      .def("sub", [](Stream& self,
-                     uint64_t i) { return line_after(self, [&](const auto& rng) { return rng.sub(i); }); })
-      .def("spawn",
-           [](Stream& self, uint64_t i) {
-             return line_after(self, [&](const auto& rng) { return rng.sub(PURPOSE_SPAWN).split(i); });
-           })
+      .def("part", &Source::part)
+      .def(
+          "sample",
+          [](const Source& self, uint64_t n, nb::handle size, nb::handle out) { return unless_exiting([&] { return self.sample(n, size, out); }); },
+          "n"_a, "size"_a.none(), "out"_a.none())
+      .def(
+          "sample_by_weight",
+          [](const Source& self, nb::handle weights, nb::handle size) { return unless_exiting([&] { return self.sample_by_weight(weights, size); }); },
+          "weights"_a, "size"_a.none())
+      .def("bytes", &Source::bytes)
+      .def("undo", &Source::undo)
+      .def("spawn", &Source::spawn)
+      .def("split", [](const Source& self, uint64_t i) { return child_line(self, [&](const auto& rng) { return rng.split(i); }); })
+      .def("sub", [](const Source& self, uint64_t i) { return child_line(self, [&](const auto& rng) { return rng.sub(i); }); })
       .def_prop_rw(
-          "line", [](Stream& self) { return line_after(self, [](const auto& rng) { return rng; }); },
-          [](Stream& self, const std::string& line) { self.state().set(parse_generator(line)); })
+          "spawned", [](const Source& self) { return self.state().spawned; }, [](Source& self, uint64_t count) { self.state().spawned = count; })
       .def_prop_rw(
-          "position", [](Stream& self) { return position_of(self.state().get()); },
-          [](Stream& self, uint64_t position) {
-            const bool moved = self.state().with(0, [&](AnyGenerator& any) {
-              return std::visit([&](auto& rng) { return rng.set_position(position); }, any);
-            });
-            detail::require(moved, "position must be below 2^63");
+          "line", [](const Source& self) { return line_of(self.state().rng); },
+          [](Source& self, const std::string& line) { self.state().rng = parse_generator(line); })
+      .def_prop_rw(
+          "position", [](const Source& self) { return position_of(self.state().rng); },
+          [](Source& self, uint64_t position) {
+            require(std::visit([&](auto& rng) { return rng.set_position(position); }, self.state().rng), "position must be below 2^63");
           });
 }
 
-struct Replay : Shared<TorchReplay> {
-  Replay(uint64_t seed, uint64_t offset, uint64_t tmax, unsigned threads)
-      : Shared(TorchReplay(seed, offset, tmax)), host(cpu_device(threads)) {}
+struct Replay {
+  Replay(uint64_t seed, uint64_t offset, uint64_t tmax, unsigned threads) : state(seed, offset, tmax), host(cpu_device(threads, signal_poll())) {}
 
-  // `tensor` is the type of a dropout's input.
-  void fill(int kind, nb::handle out, double a, double b, int64_t lo, int64_t hi, const std::string& tensor) {
-    const View view(out, true);
-    detail::require(view.is_contiguous(), "out must be contiguous to replay PyTorch");
-    if (kind == TorchCall::dropout && view.type != Type::boolean)
-      throw nb::type_error("a dropout mask holds bools");
-    const TorchCall call{static_cast<TorchCall::Kind>(kind),
-                         kind == TorchCall::dropout ? type_named(tensor) : view.type,
-                         a,
-                         b,
-                         lo,
-                         hi};
-    const std::shared_ptr<Device> card = view.card();
-    Device& device = card ? *card : *host;
-    with(view.size(), [&](TorchReplay& state) {
-      device.replay(view.data, view.size(), state, call);
-      view.finish(device);
+  // For a dropout, `dtype` is that of its input.
+  nb::object fill(int number, nb::handle size, nb::handle dtype, nb::handle out, double a, double b, int64_t lo, int64_t hi) {
+    const auto kind = static_cast<TorchCall::Kind>(number);
+    const bool is_mask = kind == TorchCall::dropout;
+    const Extents shape(size.is_none() && out.is_none() ? nb::tuple() : size);
+    Output output(out, host);
+    output.open(shape, is_mask ? nb::none() : dtype, is_mask ? Type::boolean : (kind == TorchCall::randint ? Type::i64 : Type::f32));
+    require(output.is_contiguous(), "out must be contiguous to replay PyTorch");
+    const TorchCall call{kind, is_mask ? type_from(dtype) : output.type(), a, b, lo, hi};
+    if (is_mask && (output.type() != Type::boolean || !is_float(call.type)))
+      throw TypeMismatch("dropout is for floats, and its mask holds bools");
+    return output.written_by([&] {
+      run_unlocked(output.device(), state, output.size(), without_gil, [&](Device& device, TorchReplay& own) {
+        replay(device, output.data(), output.size(), own, call);
+        if (output.waits()) device.wait();
+      });
     });
   }
 
+  TorchReplay state;
   std::shared_ptr<Device> host;
 };
 
 void bind_replay(nb::module_& module) {
-  module.def("torch_tmax", torch_tmax, "sms"_a, "max_threads_per_sm"_a,
-             "How many threads PyTorch starts at most on such a card.");
+  module.def(
+      "torch_tmax", [](int64_t sms, int64_t threads) { return torch_tmax(sms, threads); }, "sms"_a, "max_threads_per_sm"_a,
+      "How many threads PyTorch starts at most on such a card.");
   nb::class_<Replay>(module, "Replay")
       .def(nb::init<uint64_t, uint64_t, uint64_t, unsigned>())
-      .def("fill", &Replay::fill)
-      .def_prop_ro("offset", [](Replay& self) { return self.get().offset(); });
+      .def(
+          "fill",
+          [](Replay& self, int kind, nb::handle size, nb::handle dtype, nb::handle out, double a, double b, int64_t lo, int64_t hi) {
+            return unless_exiting([&] { return self.fill(kind, size, dtype, out, a, b, lo, hi); });
+          },
+          "kind"_a, "size"_a.none(), "dtype"_a.none(), "out"_a.none(), "a"_a = 0, "b"_a = 0, "lo"_a = 0, "hi"_a = 0)
+      .def_prop_ro("offset", [](const Replay& self) { return self.state.offset(); });
 }
 
 void bind_bit_source(nb::module_& module) {
   nb::class_<BitSource>(module, "BitSource")
       .def(nb::init<>())
-      .def("install",
-           [](BitSource& self, const nb::capsule& capsule) {
-             self.install(*static_cast<NumpyBitGenerator*>(capsule.data("BitGenerator")));
-           })
+      .def("install", [](BitSource& self, const nb::capsule& capsule) { self.install(*static_cast<bitgen_t*>(capsule.data("BitGenerator"))); })
       .def_prop_rw(
           "line", [](const BitSource& self) { return line_of(self.get()); },
           [](BitSource& self, const std::string& line) {
             const AnyGenerator rng = parse_generator(line);
-            detail::require(std::holds_alternative<Rng>(rng),
-                            "a BitGenerator takes the state of the tandem engine");
+            require(std::holds_alternative<Rng>(rng), "a BitGenerator takes the state of the tandem engine");
             self.set(std::get<Rng>(rng));
           });
 }
@@ -126,12 +136,17 @@ void bind_bit_source(nb::module_& module) {
 }  // namespace tandem::python
 
 NB_MODULE(_native, module) {
-  tandem::python::bind_stream(module);
+  if (PyArray_ImportNumPyAPI() != 0) throw nanobind::python_error();
+  // Other libraries keep objects past the interpreter's end, as torch.compile does with whatever it has seen.
+  nanobind::set_leak_warnings(false);
+  nanobind::register_exception_translator([](const std::exception_ptr& error, void* /*payload*/) {
+    try {
+      std::rethrow_exception(error);
+    } catch (const tandem::runtime::TypeMismatch& mismatch) {
+      PyErr_SetString(PyExc_TypeError, mismatch.what());
+    }
+  });
+  tandem::python::bind_source(module);
   tandem::python::bind_replay(module);
   tandem::python::bind_bit_source(module);
-#ifdef TANDEM_WITH_CUDA
-  module.attr("built_with_cuda") = true;
-#else
-  module.attr("built_with_cuda") = false;
-#endif
 }

@@ -1,171 +1,158 @@
 #include "view.hpp"
 
-#include <algorithm>
-#include <cstring>
+#include "torch_tensor.hpp"
 
 namespace tandem::python {
 namespace {
 
-Type type_of(char kind, size_t bytes) {
-  const std::string name =
-      kind == '?' ? "bool"
-                  : (kind == 'b' ? std::string("bf") : std::string(1, kind)) + std::to_string(8 * bytes);
-  const auto* found = std::find(std::begin(TYPE_NAMES), std::end(TYPE_NAMES), name);
-  if (found == std::end(TYPE_NAMES))
-    throw nb::type_error(
-        "the array must hold bools, integers or floats of up to 64 bits, in native byte order");
-  return static_cast<Type>(found - std::begin(TYPE_NAMES));
+// `kind` is one of NumPy's letters, or 'h' for bfloat16.
+std::optional<Type> type_of_kind(char kind, size_t bytes) {
+  if (kind == 'b' || kind == 'h') return bytes == (kind == 'b' ? 1 : 2) ? std::optional(kind == 'b' ? Type::boolean : Type::bf16) : std::nullopt;
+  for (size_t i = 1; i < TYPES.size(); ++i) {
+    if (TYPES[i].name[0] == kind && TYPES[i].size == bytes) return static_cast<Type>(i);
+  }
+  return std::nullopt;
 }
 
-// From a format of Python's `struct` module.
-char kind_of(std::string_view format) {
-  if (format.size() == 2 && std::strchr("@=<", format[0]) != nullptr) format.remove_prefix(1);
-  if (format.size() != 1) return 'x';
-  if (std::strchr("efd", format[0]) != nullptr) return 'f';
-  if (std::strchr("bhilqn", format[0]) != nullptr) return 'i';
-  if (std::strchr("BHILQN", format[0]) != nullptr) return 'u';
-  return format[0] == '?' ? '?' : 'x';
+Type known(std::optional<Type> type) {
+  if (!type) throw TypeMismatch("the array must hold bools, integers or floats of up to 64 bits, in native byte order");
+  return *type;
 }
 
-[[noreturn]] void refuse_read_only() { throw nb::value_error("out is read-only"); }
+void check_writable(bool writable) { require(writable, "out is read-only"); }
+
+// A capsule from before DLPack 1.0 cannot say that it is read-only, as JAX's arrays are, so the array must say so itself.
+bool says_it_is_writable(nb::handle array) {
+  for (const char* name : {"__cuda_array_interface__", "__array_interface__"}) {
+    const nb::object interface = nb::getattr(array, name, nb::none());
+    if (!interface.is_none()) return !nb::cast<bool>(nb::bool_(interface["data"][1]));
+  }
+  return false;
+}
+
+// For the libraries that have no exchange interface.
+std::optional<void*> current_stream_of(nb::handle array, int ordinal) {
+  const nb::handle cupy = loaded_module("cupy");
+  if (cupy.is_valid() && nb::isinstance(array, cupy.attr("ndarray")))
+    return PyLong_AsVoidPtr(nb::object(cupy.attr("cuda").attr("get_current_stream")(ordinal).attr("ptr")).ptr());
+  if (!torch::is_tensor(array)) return std::nullopt;
+  return PyLong_AsVoidPtr(nb::object(loaded_module("torch").attr("cuda").attr("current_stream")(ordinal).attr("cuda_stream")).ptr());
+}
+
+bool is_card(int device_type) { return device_type == kDLCUDA || device_type == kDLCUDAManaged; }
 
 }  // namespace
 
-View::View(nb::handle array, bool writable) {
-  if (PyObject_CheckBuffer(array.ptr()) != 0) {
-    from_buffer(array, writable);
-    return;
-  }
-  const nb::object capsule = nb::getattr(array.type(), "__dlpack_c_exchange_api__", nb::none());
-  const auto* exchange =
-      PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") != 0
-          ? static_cast<const dlpack::Exchange*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"))
-          : nullptr;
-  if (exchange != nullptr && exchange->major == 1 && exchange->view != nullptr) {
-    from_exchange(array, *exchange, writable);
-  } else {
-    from_capsule(array, writable);
-  }
+std::optional<Type> type_of(PyArray_Descr* dtype) {
+  if (!PyArray_ISNBO(dtype->byteorder) || PyDataType_ISUSERDEF(dtype)) return std::nullopt;
+  return type_of_kind(dtype->kind, static_cast<size_t>(PyDataType_ELSIZE(dtype)));
 }
 
-void View::from_buffer(nb::handle array, bool writable) {
-  if (PyObject_GetBuffer(array.ptr(), &buffer_, PyBUF_RECORDS_RO) != 0) {
-    // CuPy and JAX offer a buffer for arrays on the host alone.
-    if (nb::hasattr(array, "__array_interface__") || !nb::hasattr(array, "__dlpack__"))
-      throw nb::python_error();
+void check_unmasked(nb::handle array) {
+  if (!PyArray_Check(array.ptr()) || PyArray_CheckExact(array.ptr())) return;
+  const nb::handle masks = loaded_module("numpy.ma");
+  if (masks.is_valid() && masks.attr("is_masked")(array).is(Py_True))
+    throw TypeMismatch("this array has masked entries, and the mask would be ignored; use its filled() or its data");
+}
+
+View::View(nb::handle array, bool writing, void* stream) : owner_(nb::borrow(array)) {
+  if (PyArray_Check(array.ptr())) {
+    check_unmasked(array);
+    from_numpy(reinterpret_cast<PyArrayObject*>(array.ptr()), writing);
+    return;
+  }
+  if (torch::is_tensor(array)) {
+    tensor_ = array;
+    torch::check_plain(array, writing);
+  }
+  if (!from_buffer(array, writing) && !from_exchange(array)) from_capsule(array, writing, stream);
+  if (tensor_.is_valid()) torch::check_storage(array, entries().memory());
+}
+
+void View::mark_written() const {
+  if (tensor_.is_valid()) torch::mark_written(tensor_);
+}
+
+void View::from_numpy(PyArrayObject* array, bool writing) {
+  check_writable(!writing || PyArray_ISWRITEABLE(array));
+  data = PyArray_DATA(array);
+  type = known(type_of(PyArray_DESCR(array)));
+  shape.assign(PyArray_DIMS(array), PyArray_DIMS(array) + PyArray_NDIM(array));
+  require(PyArray_ISALIGNED(array), "the array's elements are not aligned");
+  strides.resize(shape.size());
+  for (size_t i = 0; i < shape.size(); ++i) strides[i] = PyArray_STRIDES(array)[i] >> detail::lowest_bit(size_of(type));
+}
+
+bool View::from_buffer(nb::handle array, bool writing) {
+  if (PyObject_CheckBuffer(array.ptr()) == 0) return false;
+  PyObject* buffer = PyMemoryView_FromObject(array.ptr());
+  // CuPy and JAX offer a buffer for arrays on the host alone.
+  if (buffer == nullptr && PyObject_HasAttrString(reinterpret_cast<PyObject*>(Py_TYPE(array.ptr())), "__dlpack__") != 0) {
     PyErr_Clear();
-    from_capsule(array, writable);
-    return;
+    return false;
   }
-  if (writable && buffer_.readonly != 0) refuse_read_only();
-  data = buffer_.buf;
-  type = type_of(kind_of(buffer_.format), static_cast<size_t>(buffer_.itemsize));
-  shape.assign(buffer_.shape, buffer_.shape + buffer_.ndim);
-  strides.resize(shape.size());
-  for (int64_t i = buffer_.ndim, packed = 1; i-- > 0; packed *= buffer_.shape[i]) {
-    if (buffer_.strides != nullptr && buffer_.strides[i] % buffer_.itemsize != 0)
-      throw nb::value_error("the array's elements are not aligned");
-    strides[i] = buffer_.strides == nullptr ? packed : buffer_.strides[i] / buffer_.itemsize;
-  }
-}
-
-void View::from_exchange(nb::handle array, const dlpack::Exchange& exchange, bool writable) {
-  if (writable && nb::getattr(array, "requires_grad", nb::none()).is(Py_True)) {
-    throw nb::value_error("out requires a gradient, and autograd would not see the write; pass out.detach()");
-  }
-  dlpack::Tensor tensor{};
-  if (exchange.view(array.ptr(), &tensor) != 0) throw nb::python_error();
-  from_tensor(tensor);
-  if (!on_host() && exchange.current_stream(tensor.device_type, tensor.device_id, &stream_) != 0)
-    throw nb::python_error();
-}
-
-void View::from_capsule(nb::handle array, bool writable) {
-  const nb::object exported = nb::module_::import_("tandem_random._arrays").attr("export")(array, writable);
-  capsule_ = exported[0];
-  knows_stream_ = !exported[1].is_none();
-  if (knows_stream_) stream_ = PyLong_AsVoidPtr(nb::object(exported[1]).ptr());
-  // The capsule is not consumed, so it frees the tensor when it goes.
-  if (PyCapsule_IsValid(capsule_.ptr(), "dltensor") != 0) {
-    from_tensor(*static_cast<const dlpack::Tensor*>(PyCapsule_GetPointer(capsule_.ptr(), "dltensor")));
-    return;
-  }
-  const auto* versioned =
-      static_cast<const dlpack::Versioned*>(PyCapsule_GetPointer(capsule_.ptr(), "dltensor_versioned"));
-  if (versioned == nullptr) throw nb::python_error();
-  if (writable && (versioned->flags & (dlpack::READ_ONLY | dlpack::IS_COPY)) != 0) refuse_read_only();
-  from_tensor(versioned->tensor);
-}
-
-void View::from_tensor(const dlpack::Tensor& tensor) {
-  using namespace dlpack;
-  if (tensor.device_type == CUDA || tensor.device_type == CUDA_MANAGED) {
-    ordinal_ = tensor.device_id;
-  } else if (tensor.device_type != CPU && tensor.device_type != CUDA_HOST) {
-    throw nb::value_error("the array must be on the CPU or on a CUDA device");
-  }
-  static_assert(INT == 0 && UINT == 1 && FLOAT == 2 && BFLOAT == 4 && BOOL == 6);
-  type = type_of(tensor.code <= BOOL && tensor.lanes == 1 ? "iufxbx?"[tensor.code] : 'x', tensor.bits / 8U);
-  data = static_cast<char*>(tensor.data) + tensor.byte_offset;
-  shape.assign(tensor.shape, tensor.shape + tensor.rank);
-  strides.resize(shape.size());
-  for (int64_t i = tensor.rank, packed = 1; i-- > 0; packed *= tensor.shape[i])
-    strides[i] = tensor.strides == nullptr ? packed : tensor.strides[i];
-}
-
-uint64_t View::size() const {
-  uint64_t product = 1;
-  for (const uint64_t extent : shape) product *= extent;
-  return product;
-}
-
-bool View::is_contiguous() const {
-  int64_t packed = 1;
-  for (size_t i = shape.size(); i-- > 0; packed *= static_cast<int64_t>(shape[i])) {
-    if (shape[i] > 1 && strides[i] != packed) return size() == 0;
-  }
+  owner_ = checked(PyArray_FROM_O(checked(buffer).ptr()));
+  from_numpy(reinterpret_cast<PyArrayObject*>(owner_.ptr()), writing);
   return true;
 }
 
-std::shared_ptr<Device> View::card() const {
-  if (on_host()) return nullptr;
-#ifdef TANDEM_WITH_CUDA
-  return cuda_device(ordinal_, stream_);
-#else
-  throw std::runtime_error(
-      "tandem_random was built without CUDA; install it again where nvcc is on the PATH");
-#endif
+// Its tensors cannot say that they are read-only, so it serves PyTorch alone, whose tensors never are.
+bool View::from_exchange(nb::handle array) {
+  if (!tensor_.is_valid()) return false;
+  const nb::object capsule = nb::getattr(array.type(), "__dlpack_c_exchange_api__", nb::none());
+  if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") == 0) return false;
+  const auto& exchange = *static_cast<const DLPackExchangeAPI*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
+  if (exchange.header.version.major != DLPACK_MAJOR_VERSION || exchange.dltensor_from_py_object_no_sync == nullptr) return false;
+  DLTensor tensor{};
+  if (exchange.dltensor_from_py_object_no_sync(array.ptr(), &tensor) != 0) throw nb::python_error();
+  from_tensor(tensor);
+  if (!on_host() && exchange.current_work_stream(tensor.device.device_type, ordinal, &own_stream.emplace()) != 0) throw nb::python_error();
+  return true;
 }
 
-void View::finish(Device& device) const {
-  if (!knows_stream_) device.wait();
-}
-
-Slice View::lay(const Slice& whole, const Slice::Sizes& count) const {
-  Slice::Steps laid(count.size(), 1);
-  size_t axis = 0;
-  for (size_t i = 0; i < count.size(); ++i) {
-    if (count[i] == 1) continue;
-    while (shape.at(axis) == 1) ++axis;
-    laid[i] = strides[axis++];
+void View::from_capsule(nb::handle array, bool writing, void* stream) {
+  if (!nb::hasattr(array, "__dlpack__")) throw TypeMismatch(std::string("out must be an array, not ") + Py_TYPE(array.ptr())->tp_name);
+  nb::dict options;
+  const nb::object device = array.attr("__dlpack_device__")();
+  if (is_card(nb::cast<int>(nb::int_(device[0])))) {
+    own_stream = current_stream_of(array, nb::cast<int>(device[1]));
+    constexpr uintptr_t legacy_default_stream = 1;
+    options["stream"] = std::max(reinterpret_cast<uintptr_t>(own_stream.value_or(stream)), legacy_default_stream);
   }
-  return whole.into(laid);
+  try {
+    owner_ = array.attr("__dlpack__")(nb::arg("max_version") = nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION), **options);
+  } catch (nb::python_error& error) {
+    // DLPack asks a consumer to try again so, for producers from before its version 1.
+    if (!error.matches(PyExc_TypeError)) throw;
+    owner_ = array.attr("__dlpack__")(**options);
+  }
+  // The capsule is not consumed, so it frees the tensor when it goes.
+  if (PyCapsule_IsValid(owner_.ptr(), "dltensor") != 0) {
+    check_writable(!writing || tensor_.is_valid() || says_it_is_writable(array));
+    from_tensor(static_cast<const DLManagedTensor*>(PyCapsule_GetPointer(owner_.ptr(), "dltensor"))->dl_tensor);
+    return;
+  }
+  const auto* managed = static_cast<const DLManagedTensorVersioned*>(PyCapsule_GetPointer(owner_.ptr(), "dltensor_versioned"));
+  if (managed == nullptr) throw nb::python_error();
+  require(managed->version.major == DLPACK_MAJOR_VERSION, "the array's library has a later version of DLPack");
+  check_writable(!writing || (managed->flags & (DLPACK_FLAG_BITMASK_READ_ONLY | DLPACK_FLAG_BITMASK_IS_COPIED)) == 0);
+  from_tensor(managed->dl_tensor);
 }
 
-Slice View::as_slice() const {
-  Slice::Sizes joined;
-  Slice::Steps steps;
-  for (size_t i = 0; i < shape.size(); ++i) {
-    if (shape[i] == 1) continue;
-    if (!joined.empty() && steps.back() == strides[i] * static_cast<int64_t>(shape[i])) {
-      joined.back() *= shape[i];
-      steps.back() = strides[i];
-    } else {
-      joined.push_back(shape[i]);
-      steps.push_back(strides[i]);
-    }
-  }
-  return Slice(joined, Slice::Sizes(joined.size(), 0), joined).into(steps);
+void View::from_tensor(const DLTensor& tensor) {
+  // Pinned memory is the host's.
+  require(is_card(tensor.device.device_type) || tensor.device.device_type == kDLCPU || tensor.device.device_type == kDLCUDAHost,
+          "the array must be on the CPU or on a CUDA device");
+  if (is_card(tensor.device.device_type)) ordinal = tensor.device.device_id;
+  static_assert(kDLInt == 0 && kDLUInt == 1 && kDLFloat == 2 && kDLBfloat == 4 && kDLBool == 6);
+  const char kind = tensor.dtype.code <= kDLBool && tensor.dtype.lanes == 1 ? "iuf?h?b"[tensor.dtype.code] : '?';
+  type = known(type_of_kind(kind, tensor.dtype.bits / 8U));
+  data = static_cast<char*>(tensor.data) + tensor.byte_offset;
+  require(reinterpret_cast<uintptr_t>(data) % size_of(type) == 0, "the array's elements are not aligned");
+  shape.assign(tensor.shape, tensor.shape + tensor.ndim);
+  strides.resize(shape.size());
+  for (int64_t i = tensor.ndim, packed = 1; i-- > 0; packed *= tensor.shape[i])
+    strides[i] = tensor.strides == nullptr ? packed : tensor.strides[i];
 }
 
 }  // namespace tandem::python

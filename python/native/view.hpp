@@ -1,58 +1,49 @@
 // A Python array's memory, without a copy.
 #pragma once
 
-#include <nanobind/nanobind.h>
+#include <dlpack/dlpack.h>
 
-#include "dlpack.hpp"
-#include "dynamic/device.hpp"
+#include "python.hpp"
 
 namespace tandem::python {
 
-namespace nb = nanobind;
-using namespace dynamic;
+// Empty for a type that the library does not have, or one in the other byte order.
+std::optional<Type> type_of(PyArray_Descr* dtype);
+
+// A mask would be ignored, so this throws for an array that has masked entries.
+void check_unmasked(nb::handle array);
 
 class View {
  public:
-  // Through the buffer protocol or DLPack. Throws unless the array can be used, and written if `writable`.
-  View(nb::handle array, bool writable);
+  // From NumPy, the buffer protocol or DLPack. Throws unless the array can be used, and written if `writing`. An array on
+  // a card whose own stream is not known is made ready for `stream`.
+  View(nb::handle array, bool writing, void* stream = nullptr);
   View(const View&) = delete;
   View& operator=(const View&) = delete;
   ~View() = default;
 
-  uint64_t size() const;
-  bool is_contiguous() const;
-  bool on_host() const { return ordinal_ < 0; }
+  bool on_host() const { return ordinal < 0; }
+  ArrayView entries() const { return {data, type, shape, strides, !on_host()}; }
 
-  // The card that holds the array, on its owner's current stream. Null for the host.
-  std::shared_ptr<Device> card() const;
-
-  // Waits for the card if the owner's stream is not known.
-  void finish(Device& device) const;
-
-  // `whole` laid into this array, whose shape is that of the slice less its axes of length 1.
-  Slice lay(const Slice& whole, const Slice::Sizes& count) const;
-
-  // All of this array's elements, in C order.
-  Slice as_slice() const;
+  // Tells the array's library that its values have changed.
+  void mark_written() const;
 
   void* data = nullptr;
   Type type = Type::f64;
-  Slice::Sizes shape;
+  Shape shape;
   Slice::Steps strides;  // in elements
+  int ordinal = -1;      // of its card
+  std::optional<void*> own_stream;  // the one that its library is on now
 
  private:
-  void from_buffer(nb::handle array, bool writable);
-  void from_exchange(nb::handle array, const dlpack::Exchange& exchange, bool writable);
-  void from_capsule(nb::handle array, bool writable);
-  void from_tensor(const dlpack::Tensor& tensor);
+  void from_numpy(PyArrayObject* array, bool writing);
+  bool from_buffer(nb::handle array, bool writing);
+  bool from_exchange(nb::handle array);
+  void from_capsule(nb::handle array, bool writing, void* stream);
+  void from_tensor(const DLTensor& tensor);
 
-  struct Buffer : Py_buffer {
-    ~Buffer() { PyBuffer_Release(this); }
-  } buffer_{};
-  nb::object capsule_;
-  int ordinal_ = -1;
-  void* stream_ = nullptr;
-  bool knows_stream_ = true;
+  nb::object owner_;   // keeps the memory
+  nb::handle tensor_;  // if it is PyTorch's
 };
 
 }  // namespace tandem::python

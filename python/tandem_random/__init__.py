@@ -5,10 +5,13 @@ from pathlib import Path
 from ._bit_generator import BitGenerator
 from ._distributions import Part
 from ._generator import Generator
-from ._native import built_with_cuda, torch_tmax
+from ._native import torch_tmax
 from ._torch_replay import TorchReplay
 
 __all__ = ["BitGenerator", "Generator", "Part", "TorchReplay", "built_with_cuda", "get_include", "torch_tmax"]
+
+# Every build has CUDA, since kernels are compiled at their first use.
+built_with_cuda = True
 
 
 def get_include() -> str:

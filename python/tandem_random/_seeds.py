@@ -1,12 +1,12 @@
-"""From what users give as a seed to a saved state."""
+"""From what users give as a seed or a state to a saved line."""
 
 import secrets
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 
 from . import _native
-from ._arrays import unsigned
+from ._arguments import unsigned
 
 Seed = SupportsIndex | np.random.SeedSequence | None
 
@@ -24,9 +24,27 @@ def seed_number(seed: Seed) -> int:
 def first_line(seed: int, engine: str = "tandem", chunk_length: int | None = None) -> str:
     high, low = divmod(seed, 1 << 64)
     if engine == "tandem":
-        return _native.tandem_line(low, high, unsigned("chunk_length", chunk_length or 0, 32))
+        return _native.tandem_line(low, high, unsigned("chunk_length", 0 if chunk_length is None else chunk_length, 32))
     if engine != "philox":
         raise ValueError(f"engine must be 'tandem' or 'philox', not {engine!r}")
     if chunk_length is not None:
         raise ValueError("the philox engine has no chunk_length")
     return _native.philox_line(low, high)
+
+
+def same_key(line: str, other: str) -> bool:
+    return _native.key_of(line) == _native.key_of(other)
+
+
+def read_state(state: dict[str, Any] | str, current: dict[str, Any]) -> tuple[str, int, int | None]:
+    """The line, count of children and seed of a state that is being assigned in place of `current`.
+
+    Children depend on the key alone. So a line with the same key keeps the count, or `spawn` would repeat them.
+    """
+    fields = {"line": state} if isinstance(state, str) else state
+    if not isinstance(fields, dict) or not isinstance(fields.get("line"), str):
+        raise ValueError("a state must be a saved line of tandem_random, or a dict that has one as 'line'")
+    kept = current if same_key(fields["line"], current["line"]) else {"spawned": 0, "seed": None}
+    seed = fields.get("seed", kept["seed"])
+    spawned = unsigned("spawned", fields.get("spawned", kept["spawned"]))
+    return fields["line"], spawned, None if seed is None else unsigned("seed", seed, 128)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from . import _arrays, _native
-from ._arrays import Size, unsigned
+from . import _native
+from ._arguments import Size, unsigned
+from ._attributes import Attributes, added_attributes, restore_attributes
 
 _UNIFORM, _RANDINT, _BERNOULLI, _DROPOUT = range(4)
-_FLOATS = {"float16": "f16", "bfloat16": "bf16", "float32": "f32", "float64": "f64"}
 
 
 class TorchReplay:
@@ -19,15 +19,20 @@ class TorchReplay:
     """
 
     def __init__(self, seed: int, offset: int, tmax: int, threads: int = 1) -> None:
-        self._seed, self._tmax, self._threads = (
-            unsigned("seed", seed),
-            unsigned("tmax", tmax),
-            unsigned("threads", threads, 32),
-        )
-        self._replay = _native.Replay(self._seed, unsigned("offset", offset), self._tmax, self._threads)
+        self._start(seed, offset, tmax, threads)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._seed, self.offset, self._tmax, self._threads)
+    def __getstate__(self) -> tuple[tuple[int, ...], Attributes]:
+        arguments = self._seed, self.offset, self._tmax, self._threads
+        return arguments, added_attributes(self, ("_seed", "_tmax", "_threads", "_replay"))
+
+    def __setstate__(self, saved: tuple[tuple[int, ...], Attributes]) -> None:
+        self._start(*saved[0])
+        restore_attributes(self, saved[1])
+
+    def _start(self, seed: int, offset: int, tmax: int, threads: int) -> None:
+        self._seed, self._tmax = unsigned("seed", seed), unsigned("tmax", tmax)
+        self._threads = unsigned("threads", threads, 32)
+        self._replay = _native.Replay(self._seed, unsigned("offset", offset), self._tmax, self._threads)
 
     @property
     def offset(self) -> int:
@@ -39,35 +44,18 @@ class TorchReplay:
 
     def uniform(self, low: float, high: float, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """`Tensor.uniform_`."""
-        array = _output(size, dtype, out, np.float32)
-        self._replay.fill(_UNIFORM, array, low, high, 0, 0, "")
-        return array
+        return self._replay.fill(_UNIFORM, size, dtype, out, a=low, b=high)
 
     def randint(self, low: int, high: int, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """`torch.randint`."""
         if not all(-(1 << 63) <= operator.index(bound) < 1 << 63 for bound in (low, high)):
             raise ValueError("low and high must fit int64")
-        array = _output(size, dtype, out, np.int64)
-        self._replay.fill(_RANDINT, array, 0, 0, low, high, "")
-        return array
+        return self._replay.fill(_RANDINT, size, dtype, out, lo=low, hi=high)
 
     def bernoulli(self, p: float, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """`Tensor.bernoulli_`."""
-        array = _output(size, dtype, out, np.float32)
-        self._replay.fill(_BERNOULLI, array, p, 0, 0, 0, "")
-        return array
+        return self._replay.fill(_BERNOULLI, size, dtype, out, a=p)
 
     def dropout_mask(self, p: float, size: Size = None, input_dtype: Any = np.float32, out: Any = None) -> Any:
         """The mask of `torch.native_dropout` on an aligned tensor of `input_dtype`: true where an element is kept."""
-        name = _arrays.dtype_name(input_dtype)
-        if name not in _FLOATS:
-            raise TypeError(f"dropout is for floats, not {name}")
-        array = _output(size, None, out, np.bool_)
-        self._replay.fill(_DROPOUT, array, p, 0, 0, 0, _FLOATS[name])
-        return array
-
-
-def _output(size: Size, dtype: Any, out: Any, usual: Any) -> Any:
-    if out is not None and size is None and dtype is None:
-        return out
-    return _arrays.output(None if size is None else _arrays.shape_of(size), dtype, out, usual)
+        return self._replay.fill(_DROPOUT, size, input_dtype, out, a=p)

@@ -4,7 +4,7 @@ set(fetched ${CMAKE_CURRENT_BINARY_DIR}/highway)
 find_path(TANDEM_HIGHWAY_INCLUDE_DIR hwy/highway.h PATHS ${fetched})
 if(NOT TANDEM_HIGHWAY_INCLUDE_DIR)
   # FetchContent would end the whole configuration on a machine without a network, whose other back ends work.
-  execute_process(COMMAND git clone --quiet --depth 1 --branch 1.2.0 ${TANDEM_HIGHWAY_REPOSITORY} ${fetched}
+  execute_process(COMMAND git clone --quiet --depth 1 --branch 1.4.0 ${TANDEM_HIGHWAY_REPOSITORY} ${fetched}
                   RESULT_VARIABLE failed TIMEOUT 120 OUTPUT_QUIET ERROR_QUIET)
   if(failed)
     message(STATUS "tandem::cpu is left out: Google Highway (libhwy-dev) is not installed, and could not be fetched")
@@ -13,15 +13,13 @@ if(NOT TANDEM_HIGHWAY_INCLUDE_DIR)
   set(TANDEM_HIGHWAY_INCLUDE_DIR ${fetched} CACHE PATH "" FORCE)
 endif()
 
-find_package(Threads REQUIRED)
-add_library(tandem_cpu STATIC baseline.cpp dispatch.cpp threads.cpp)
+add_library(tandem_cpu STATIC baseline.cpp cores.cpp dispatch.cpp drivers.cpp threads.cpp)
 add_library(tandem::cpu ALIAS tandem_cpu)
-target_link_libraries(tandem_cpu PUBLIC tandem::core Threads::Threads)
-set_target_properties(tandem_cpu PROPERTIES EXPORT_NAME cpu POSITION_INDEPENDENT_CODE ON)
+# By name, since finding Threads fails in a project that has enabled only CUDA or Fortran.
+target_link_libraries(tandem_cpu PUBLIC tandem::core PRIVATE pthread ${CMAKE_DL_LIBS})
+set_target_properties(tandem_cpu PROPERTIES EXPORT_NAME cpu)
 
-# Whatever the user's own flags. These reach only our files.
-set(strict -O2 $<IF:$<CXX_COMPILER_ID:IntelLLVM>,-fp-model=precise,-fno-fast-math> -ffp-contract=off)
-target_compile_options(tandem_cpu PRIVATE ${strict})
+target_compile_options(tandem_cpu PRIVATE ${TANDEM_STRICT_OPTIONS})
 
 # In a build with sanitizers, these two checks would make the vector kernels take many minutes to compile.
 set(unchecked -fno-sanitize=pointer-overflow $<$<CXX_COMPILER_ID:GNU>:-fno-sanitize-address-use-after-scope>)
@@ -30,10 +28,9 @@ function(tandem_add_kernels name vector_bytes sweep_chunks)
   add_library(tandem_${name} OBJECT vector.cpp)
   target_link_libraries(tandem_${name} PRIVATE tandem::core)
   target_include_directories(tandem_${name} SYSTEM PRIVATE ${TANDEM_HIGHWAY_INCLUDE_DIR})
-  target_compile_options(tandem_${name} PRIVATE ${strict} ${unchecked} -fno-lto ${ARGN})
+  target_compile_options(tandem_${name} PRIVATE ${TANDEM_STRICT_OPTIONS} ${unchecked} -fno-lto ${ARGN})
   target_compile_definitions(tandem_${name} PRIVATE TANDEM_KERNELS=${name}_kernels TANDEM_VECTOR_BYTES=${vector_bytes}
                                                     TANDEM_SWEEP_CHUNKS=${sweep_chunks} NDEBUG)
-  set_target_properties(tandem_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_sources(tandem_cpu PRIVATE $<TARGET_OBJECTS:tandem_${name}>)
 endfunction()
 

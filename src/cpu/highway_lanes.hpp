@@ -35,7 +35,7 @@ struct Vec {
   using D = hn::FixedTag<T, N>;
   using M = Mask<sizeof(T), N>;
   template <class Other>
-  using Like = Vec<Other, N>;
+  using Rebind = Vec<Other, N>;
 
   hn::Vec<D> raw;
 
@@ -51,6 +51,8 @@ struct Vec {
   friend TANDEM_INLINE Vec operator^(Vec a, Vec b) { return hn::Xor(a.raw, b.raw); }
   friend TANDEM_INLINE Vec operator&(Vec a, Vec b) { return hn::And(a.raw, b.raw); }
   friend TANDEM_INLINE Vec operator|(Vec a, Vec b) { return hn::Or(a.raw, b.raw); }
+  friend TANDEM_INLINE Vec operator<<(Vec a, Vec counts) { return hn::Shl(a.raw, counts.raw); }
+  friend TANDEM_INLINE Vec operator>>(Vec a, Vec counts) { return hn::Shr(a.raw, counts.raw); }
   friend TANDEM_INLINE M operator<(Vec a, Vec b) {
     return {hn::RebindMask(typename M::D(), hn::Lt(a.raw, b.raw))};
   }
@@ -126,6 +128,16 @@ TANDEM_INLINE Vec<T, N> lookup(const Entry* table, Vec<T, N> index) {
   TANDEM_UNROLL
   for (T& lane : lanes) lane = table[lane];
   return hn::Load(typename Vec<T, N>::D(), lanes);
+}
+
+template <class T, size_t N>
+TANDEM_INLINE Vec<T, N> remainder_of(Vec<T, N> dividend, Vec<T, N> divisor) {
+  const typename Vec<T, N>::D d;
+  alignas(64) T lanes[2][N];
+  hn::Store(dividend.raw, d, lanes[0]);
+  hn::Store(divisor.raw, d, lanes[1]);
+  for (size_t i = 0; i < N; ++i) lanes[0][i] %= lanes[1][i];
+  return hn::Load(d, lanes[0]);
 }
 
 // The 16 bytes at each of these addresses, side by side.
@@ -227,7 +239,7 @@ struct Highway {
 
   template <class V, class Stored = typename V::Lane>
   static TANDEM_INLINE V load(const void* from) {
-    using Narrow = typename V::template Like<Stored>;
+    using Narrow = typename V::template Rebind<Stored>;
     using Raw = hn::Repartition<uint8_t, typename Narrow::D>;
     return resize<typename V::Lane>(
         Narrow(hn::BitCast(typename Narrow::D(), hn::LoadU(Raw(), static_cast<const uint8_t*>(from)))));
@@ -242,7 +254,7 @@ struct Highway {
   }
 
   template <class V>
-  static TANDEM_INLINE V spread_bits(uint32_t bits) {
+  static TANDEM_INLINE V unpack_bits(uint32_t bits) {
     return V(hn::Shr(V(bits).raw, hn::Iota(typename V::D(), 0))) & V(1);
   }
 

@@ -16,8 +16,8 @@ constexpr EngineKernels<Engine> engine_kernels() {
 // it.
 template <class Simd, class... Samplers>
 constexpr Kernels make_kernels(TypeList<Samplers...> /*catalogue*/) {
-  return {engine_kernels<Simd, Tandem8x32>(), engine_kernels<Simd, Philox4x32>(),
-          SamplerKernel<Samplers>{map_units<Simd, Samplers>}..., clear_backlog<Simd>, Simd::end_streaming};
+  return {{engine_kernels<Simd, Tandem8x32>(), engine_kernels<Simd, Philox4x32>(),
+          SamplerKernel<Samplers>{map_units<Simd, Samplers>}..., flush_stores<Simd>, Simd::end_streaming}};
 }
 
 }  // namespace tandem::detail::cpu

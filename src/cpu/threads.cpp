@@ -1,52 +1,66 @@
-// A fill starts its own threads and joins them. With no pool there is nothing to share between concurrent
-// fills, and nothing for fork() to lose.
-#ifdef __linux__
-#include <sched.h>
-#endif
+// A fill starts its own threads and joins them. With no pool there is nothing to share between concurrent fills, and
+// nothing for fork() to lose.
+#include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <exception>
+#include <latch>
 #include <thread>
 #include <vector>
 
-#include "tandem/cpu.hpp"
+#include "cores.hpp"
+#include "tandem/cpu/driver.hpp"
 
 namespace tandem {
+namespace {
 
-unsigned usable_cores() {
-#ifdef __linux__
-  cpu_set_t sets[16];  // 16384 cores
-  if (sched_getaffinity(0, sizeof(sets), sets) == 0)
-    return static_cast<unsigned>(CPU_COUNT_S(sizeof(sets), sets));
-#endif
-  return detail::greatest(std::thread::hardware_concurrency(), 1U);
+unsigned usable(const detail::cpu::CoreSet& cores) {
+  // Not a guarded static, whose lock a fork() could catch held.
+  static std::atomic<unsigned> quota = 0;
+  if (quota == 0) quota = detail::cpu::quota_cores("/");
+  return std::clamp(cores.count(), 1U, quota.load());
 }
 
-void detail::cpu::run_tasks(unsigned threads, uint64_t count, const std::function<void(uint64_t)>& task) {
+}  // namespace
+
+unsigned usable_cores() { return usable(detail::cpu::process_cores()); }
+
+void detail::cpu::run_tasks(const Cpu& where, uint64_t count, const std::function<void(uint64_t)>& task) {
   std::atomic<uint64_t> next{0};
   std::atomic<bool> failed{false};
   std::exception_ptr failure;
-  const auto work = [&] {
+  const auto work = [&](const std::function<void()>* poll) {
     try {
-      for (uint64_t i = next++; i < count && !failed; i = next++) task(i);
+      for (uint64_t i = next++; i < count && !failed; i = next++) {
+        task(i);
+        if (poll != nullptr) (*poll)();
+      }
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();
     }
   };
 
-  const uint64_t wanted =
-      least<uint64_t>(threads == 0 ? usable_cores() : threads, divide_up<uint64_t>(count, 2));
-  std::vector<std::thread> helpers;
-  helpers.reserve(wanted);
-  while (helpers.size() + 1 < wanted) {
+  // A helper must not end before it has been given its cores: that call would then act on the caller.
+  std::latch placed(1);
+  std::vector<std::jthread> helpers;
+  if (where.threads != 1) {
     try {
-      helpers.emplace_back(work);
-    } catch (const std::exception&) {
-      break;  // those that did start, and the caller, take the tasks
+      const CoreSet cores = process_cores();
+      const uint64_t wanted = least<uint64_t>(where.threads == 0 ? usable(cores) : where.threads, divide_up<uint64_t>(count, 2));
+      while (helpers.size() + 1 < wanted) {
+        helpers.emplace_back([&] {
+          work(nullptr);
+          placed.wait();
+        });
+        pthread_setaffinity_np(helpers.back().native_handle(), sizeof(cores.sets), cores.sets);
+      }
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): those that did start, and the caller, take the tasks
     }
   }
-  work();
-  for (std::thread& helper : helpers) helper.join();
+  placed.count_down();
+  work(where.poll);
+  helpers.clear();
   if (failure) std::rethrow_exception(failure);
 }
 

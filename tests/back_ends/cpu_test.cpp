@@ -4,8 +4,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <deque>
+#include <fstream>
 #include <thread>
 
+#include "cpu/cores.hpp"
 #include "support/devices.hpp"
 
 #define TANDEM_TARGET on_cpu
@@ -55,9 +58,9 @@ TEST_P(Instructions, ThreadsChangeNothing) {
     const AnyGenerator start = Rng::from_key({{1, 2, 3, 4}}, 12345);
     AnyGenerator alone = start;
     const Bytes expected = filled(*cpu_device(1), n, alone, d);
-    for (const unsigned threads : {1, 2, 3, 16}) {
+    for (const unsigned threads : {1U, 2U, 3U, 16U}) {
       AnyGenerator rng = start;
-      EXPECT_TRUE(same(filled(*cpu_device(threads, GetParam()), n, rng, d, threads), expected))
+      EXPECT_TRUE(same(filled(*cpu_device(Cpu{threads, GetParam()}), n, rng, d, threads), expected))
           << words << ", " << threads;
       EXPECT_TRUE(rng == alone);
     }
@@ -71,10 +74,10 @@ TEST_P(Instructions, StreamedStoresChangeNothing) {
     AnyGenerator rng = Rng::from_key({{1, 2, 3, 4}}, 96);
     AnyGenerator halves = rng;
     const Bytes expected = written(host(), 4 * n, 0, [&](uint8_t* out) {
-      cpu_device(0)->fill(out, 2000, halves, d.sampler);
-      cpu_device(0)->fill(out + 8000, n - 2000, halves, d.sampler);
+      cpu_device(0)->fill(out, 2000, halves, d);
+      cpu_device(0)->fill(out + 8000, n - 2000, halves, d);
     });
-    EXPECT_TRUE(same(filled(*cpu_device(2, GetParam()), n, rng, d, 3), expected)) << words;
+    EXPECT_TRUE(same(filled(*cpu_device(Cpu{2, GetParam()}), n, rng, d, 3), expected)) << words;
   }
 }
 
@@ -139,6 +142,33 @@ TEST(Process, OnlyAllowedCoresCount) {
   }));
 }
 
+TEST(Process, TheLeastQuotaOfItsControlGroupsCounts) {
+  namespace fs = std::filesystem;
+  const fs::path root = fs::path(testing::TempDir()) / ("tandem_quota_" + std::to_string(getpid()));
+  const auto quota_with = [&](const char* name, const char* text) {
+    fs::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << text;
+    return detail::cpu::quota_cores(root);
+  };
+  EXPECT_EQ(quota_with("proc/self/cgroup", "0::/pod/job\n"), ~0U);
+  EXPECT_EQ(quota_with("sys/fs/cgroup/pod/job/cpu.max", "max 100000\n"), ~0U);
+  EXPECT_EQ(quota_with("sys/fs/cgroup/pod/cpu.max", "650000 100000\n"), 7U);
+  EXPECT_EQ(quota_with("sys/fs/cgroup/cpu.max", "400000 100000\n"), 4U);
+  EXPECT_EQ(quota_with("proc/self/cgroup", "4:cpuset:/a\n3:cpu,cpuacct:/docker/a\n"), ~0U);
+  quota_with("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(quota_with("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n"), ~0U);
+  EXPECT_EQ(quota_with("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n"), 1U);
+  fs::remove_all(root);
+}
+
+TEST(Threads, APollCanStopAFill) {
+  std::vector<uint32_t> words(3 << 20);
+  const std::function<void()> stop = [] { throw std::invalid_argument("enough"); };
+  Rng rng(1);
+  EXPECT_REFUSED("enough", fill(Cpu{.threads = 1, .poll = &stop}, words.data(), words.size(), rng));
+  EXPECT_TRUE(rng.position() == 0 && words.front() != 0 && words.back() == 0);
+}
+
 TEST(Process, ThreadsThatCannotStartLoseNothing) {
   const std::vector<uint32_t> expected = threaded_fill();
   EXPECT_TRUE(holds_in_a_child([&] {
@@ -166,6 +196,42 @@ TEST(Shuffle, InPlaceFollowsThePermutation) {
   shuffle(Cpu{3}, names.data(), n, rng);
   const Permutation order(n, reference);
   for (uint64_t i = 0; i < n; ++i) ASSERT_EQ(names[i], std::to_string(order[i]));
+  EXPECT_TRUE(rng == reference);
+}
+
+TEST(Shuffle, ATypeWhoseMoveAllocatesIsCopied) {
+  std::vector<std::deque<int>> lists = {{0}, {1}, {2}, {3}};
+  Rng rng(3);
+  Rng reference = rng;
+  shuffle(Cpu{}, lists.data(), 4, rng);
+  const Permutation order(4, reference);
+  for (uint64_t i = 0; i < 4; ++i) EXPECT_EQ(lists[i].at(0), order[i]);
+}
+
+TEST(WeightedSample, IsTheRunTimeLayers) {
+  const std::vector<double> weights = {1, 0, 2.5, 1e-310, 4, 1e-310};
+  const uint64_t shape[] = {6};
+  const int64_t strides[] = {1};
+  int64_t expected[5];
+  int got[5];
+  AnyGenerator reference = Philox(8);
+  Philox rng(8);
+  draw_weighted_sample(host(), {weights.data(), Type::f64, shape, strides}, expected, 5, reference);
+  fill_weighted_sample(Cpu{}, got, 5, weights, rng);
+  EXPECT_TRUE(std::ranges::equal(got, expected));
+  EXPECT_REFUSED("fewer", fill_weighted_sample(Cpu{}, got, 6, weights, rng));
+  EXPECT_TRUE(rng == std::get<Philox>(reference));
+}
+
+TEST(MixedForms, AWholeFillOnTheCpuEqualsScalarDraws) {
+  const int64_t highs[] = {5, 6, int64_t{1} << 40, 7, 3000000000, 9, 9};
+  int64_t got[7];
+  Rng rng = Rng::from_key({{1, 2, 3, 4}}, 5);
+  Rng reference = rng;
+  const PerElement<UniformInt<int64_t>> mixed(7, 1, highs);
+  EXPECT_REFUSED("mix", fill_slice(Cpu{}, got, Slice(7, 0, 2), rng, mixed));
+  fill(Cpu{}, got, 7, rng, mixed);
+  for (size_t i = 0; i < 7; ++i) EXPECT_EQ(got[i], UniformInt<int64_t>(1, highs[i])(reference));
   EXPECT_TRUE(rng == reference);
 }
 

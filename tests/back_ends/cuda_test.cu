@@ -3,6 +3,9 @@
 #include <cuda_fp16.h>
 #include <curand_kernel.h>
 
+#include <thread>
+
+#include "runtime/cuda/driver.hpp"
 #include "support/devices.hpp"
 
 #define TANDEM_TARGET on_cuda
@@ -32,6 +35,12 @@ struct Target {
 namespace tandem::test::on_cuda {
 
 using Cuda = InKernels;
+
+static_assert(runtime::cuda::COMPUTE_CAPABILITY_MAJOR == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR &&
+              runtime::cuda::COMPUTE_CAPABILITY_MINOR == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR &&
+              runtime::cuda::PAGEABLE_MEMORY_ACCESS == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS &&
+              runtime::cuda::POINTER_MEMORY_TYPE == CU_POINTER_ATTRIBUTE_MEMORY_TYPE &&
+              runtime::cuda::POINTER_DEVICE_POINTER == CU_POINTER_ATTRIBUTE_DEVICE_POINTER && runtime::cuda::MEMORY_TYPE_DEVICE == CU_MEMORYTYPE_DEVICE);
 
 __global__ void compare_with_curand(bool* equal) {
   const uint64_t i = (blockIdx.x * blockDim.x) + threadIdx.x;
@@ -67,6 +76,9 @@ void check_replays(const G& start, const D& d) {
   cudaGraphExec_t runnable = nullptr;
   ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
   EXPECT_REFUSED("DeviceGenerator", fill(stream, out, n, plain, d));
+  EXPECT_REFUSED("beforehand", WeightedChoice(stream, {1, 2}));
+  EXPECT_REFUSED("capture", state.read(stream));
+  EXPECT_REFUSED("before the capture", DeviceGenerator(stream, start));
   fill(stream, out, n, state, d);
   ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
   ASSERT_EQ(cudaGraphInstantiate(&runnable, graph), cudaSuccess);
@@ -105,6 +117,20 @@ TEST_F(Cuda, DeviceStateFillsSlicesAndReportsAnOverrun) {
   state.reseed(Target::where(), detail::Access::make<Rng>(plain.engine(), 0 - uint64_t{128}));
   made<float>(8, [&](float* out) { fill_normal(Target::where(), out, 8, state); });
   EXPECT_TOO_LONG(state.read(Target::where()));
+}
+
+TEST_F(Cuda, FreeingATableWaitsAndLeavesAThreadWithoutACard) {
+  std::optional<WeightedChoice> table(std::in_place, Target::where(), std::vector<double>{1, 2});
+  Rng rng;
+  const std::shared_ptr<void> out = Target::device().allocate(size_t{1} << 32);
+  fill_choice(Target::where(), static_cast<uint32_t*>(out.get()), 1 << 30, rng, *table);
+  void* context = &context;
+  std::thread([&] {
+    table.reset();
+    runtime::cuda::driver().current_context(&context);
+  }).join();
+  EXPECT_EQ(context, nullptr);
+  EXPECT_EQ(cudaStreamQuery(Target::where()), cudaSuccess);
 }
 
 // Without a card every launch fails. With one, the legacy stream may not launch while another stream

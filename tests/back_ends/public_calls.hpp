@@ -42,6 +42,41 @@ TANDEM_TEST(Calls, NamedFills) {
                   [&](auto* out, uint64_t n, Rng& rng) { fill_choice(Target::where(), out, n, rng, table); });
 }
 
+TANDEM_TEST(Calls, ARefusalChangesNothing) {
+  Rng rng(1);
+  const Below<uint32_t> too_wide(uint64_t{1} << 33);
+  const Bytes bytes = written(Target::device(), 64, 0, [&](uint8_t* memory) {
+    auto* out = reinterpret_cast<uint32_t*>(memory);
+    EXPECT_REFUSED("range", fill(Target::where(), out, 8, rng, too_wide));
+    EXPECT_REFUSED("range", fill_below(Target::where(), out, 8, rng, -1));
+    EXPECT_REFUSED("null", fill_below(Target::where(), static_cast<uint32_t*>(nullptr), 8, rng, 5));
+    EXPECT_REFUSED("aligned", fill_below(Target::where(), reinterpret_cast<uint32_t*>(memory + 1), 8, rng, 5));
+    EXPECT_REFUSED("table", fill_choice(Target::where(), out, 8, rng, ChoiceTable{}));
+    EXPECT_TOO_LONG(fill(Target::where(), out, uint64_t{1} << 59, rng, too_wide));
+  });
+  EXPECT_TRUE(same(bytes, Bytes(64, 0xa5)));
+  EXPECT_EQ(rng.position(), 0U);
+}
+
+// Element [row, column] has the bounds `lows[row]` and `highs[2 - column]`.
+TANDEM_TEST(Calls, ArraysOfParametersBroadcastAndChooseTheirForm) {
+  const auto bounds = Target::device().upload(std::array{0, 1, 2, 3, 50, 60, 70, 1000000000}.data(), 8 * sizeof(int));
+  const int* lows = static_cast<const int*>(bounds.get());
+  const auto law = [&](int last_high) {
+    return PerElement<UniformInt<int>>({4, 3}, Column(lows, {1, 0}), Column(lows + last_high, {0, -1}));
+  };
+  const Rng start(6);
+  Rng rng = start;
+  const auto got = made<int>(12, [&](int* out) {
+    EXPECT_REFUSED("mix", fill_slice(Target::where(), out, Slice(12, 0, 2), rng, law(7)));
+    EXPECT_REFUSED("longer", fill(Target::where(), out, 13, rng, law(6)));
+    EXPECT_REFUSED("overlaps", fill(Target::where(), const_cast<int*>(lows), 8, rng, law(6)));
+    fill(Target::where(), out, 12, rng, law(6));
+  });
+  for (int i = 0; i < 12; ++i) EXPECT_EQ(got[i], start.at(i, UniformInt<int>(i / 3, 70 - (10 * (i % 3)))));
+  EXPECT_EQ(rng.position(), 12U * 32);
+}
+
 // It adds, so that a second call for an element would show.
 struct AddAt {
   uint32_t* out;

@@ -4,7 +4,7 @@
 #include <future>
 #include <thread>
 
-#include "dynamic/sycl_device.hpp"
+#include "runtime/sycl/device.hpp"
 #include "support/devices.hpp"
 
 #define TANDEM_TARGET on_sycl
@@ -21,7 +21,7 @@ struct Target {
   }
 
   static Device& device() {
-    static const auto* const device = new std::shared_ptr(sycl_device(where(), false, 0));
+    static const auto* const device = new std::shared_ptr(sycl_device({where()}, 0));
     return **device;
   }
 };
@@ -55,22 +55,53 @@ TEST_F(Sycl, EveryInputOfEachFloatMapInVectors) {
   });
 }
 
-// A few samplers only: the full tier runs every test this way.
+// A few samplers only: the full tier runs every test this way. Each fill takes several launches, as one of more than 2^31
+// work items does.
 TEST_F(Sycl, TheGpusShapeOnAnyDevice) {
-  const auto teams = sycl_device(Target::where(), true, 0);
-  for (const char* words : {"standard u8", "standard_normal f32", "below u32 1000000000", "beta f64 1 1"}) {
+  const auto teams = sycl_device({Target::where(), true, 256}, 0);
+  for (const char* words : {"standard u8", "standard_normal f32", "uniform_int u8 0 99", "beta f64 1 1"}) {
     const AnyDistribution d = parse_distribution(host(), words);
     for (const Slice& slice : {Slice(70001, 0, 70001), Slice({40, 3001}, {1, 5}, {39, 2000})}) {
       for (const size_t off : {0, 3}) {
         const auto part = [&](Device& device) {
           AnyGenerator rng = Rng::from_key({{1, 2, 3, 4}}, off * 1111, 8);
           return written(device, slice.size() * size_of(d.type), off * size_of(d.type),
-                         [&](void* out) { device.fill_slice(out, slice, rng, d.sampler); });
+                         [&](void* out) { device.fill_slice(out, slice, rng, d); });
         };
         EXPECT_TRUE(same(part(*teams), part(host()))) << words;
+        EXPECT_TRUE(same(part(*sycl_device({Target::where(), false, 1}, 0)), part(host()))) << words;
       }
     }
   }
+}
+
+// No card's local memory holds its table.
+struct WithHugeTable : Sampler<WithHugeTable, uint32_t, 32> {
+  static constexpr unsigned table_bytes = 16 << 20;
+  static TANDEM_FN uint32_t map(uint32_t bits) { return ~bits; }
+};
+
+TEST_F(Sycl, ASamplerTooLargeForLocalMemoryIsStillFilled) {
+  Rng rng(4);
+  const auto got = made<uint32_t>(999, [&](uint32_t* out) { fill(Target::where(), out, 999, rng, WithHugeTable{}); });
+  for (uint64_t i = 0; i < got.size(); ++i) ASSERT_EQ(got[i], ~Rng(4).at_urand(i));
+}
+
+struct KeepLast {
+  double* out;
+  uint64_t last;
+
+  void operator()(uint64_t i, double value) const {
+    if (i == last) *out = value;
+  }
+};
+
+TEST_F(Sycl, SlowMoreWorkItemsThanAnIntCounts) {
+  if (Target::where().get_device().is_cpu()) GTEST_SKIP() << "1.4e11 values in the GPU's shape need a GPU";
+  constexpr uint64_t n = 140000000000;
+  Rng rng(5);
+  const auto got = made<double>(1, [&](double* out) { for_each(Target::where(), n, rng, Standard<double>{}, KeepLast{out, n - 1}); });
+  EXPECT_EQ(got[0], Rng(5).at_drand(n - 1));
 }
 
 template <class T, int Rank, class Call>

@@ -141,6 +141,12 @@ TEST(Parameters, ABadOneNamesItself) {
   EXPECT_REFUSED("lo must", TruncatedNormal<float>(0, 1, 1, 1));
   EXPECT_REFUSED("lo must", TruncatedNormal<float>(0, 1, NAN, 1));
   EXPECT_REFUSED("2^40", TruncatedNormal<double>(0, 1, 1e13, INF));
+  EXPECT_REFUSED("cannot hold", Uniform<half>(0, 100000));
+  EXPECT_REFUSED("cannot hold", Uniform<half>(-65520, 0));
+  EXPECT_REFUSED("cannot hold", Uniform<bfloat16>(0, 3.4e38F));
+  EXPECT_REFUSED("cannot hold", TruncatedNormal<half>(0, 100000, 0, INF));
+  EXPECT_REFUSED("cannot hold", TruncatedNormal<half>(-70000, 1, -1e6, 0));
+  EXPECT_LE(TruncatedNormal<half>(0, 1, -1e9, 1e9)(rng), 6);
   EXPECT_REFUSED("output type", Poisson<int32_t>(1e10));
   EXPECT_REFUSED("output type", Poisson<uint8_t>(200));
   EXPECT_REFUSED("output type", Binomial<int16_t>(40000, 0.001));

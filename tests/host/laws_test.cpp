@@ -5,6 +5,7 @@
 
 #include "support/devices.hpp"
 #include "support/fit.hpp"
+#include "tandem/distributions.hpp"
 
 namespace tandem::test {
 namespace {
@@ -93,6 +94,11 @@ INSTANTIATE_TEST_SUITE_P(In, Laws, testing::Values("f32", "f64"),
 
 TEST_P(Laws, ByInversionAndFromNormals) {
   EXPECT_FITS(spell("uniform", GetParam(), -1, 3), [](double x) { return (x + 1) / 4; });
+  EXPECT_FITS(spell("standard", GetParam()), [](double x) { return x; });
+  EXPECT_FITS(spell("unit", GetParam()), [](double x) { return x; });
+  EXPECT_FITS(spell("standard_normal", GetParam()), normal_law);
+  EXPECT_FITS(spell("standard_exponential", GetParam()), gamma_law(1, 1));
+  EXPECT_FITS(spell("exponential_mean", GetParam(), 4), gamma_law(1, 4));
   EXPECT_FITS(spell("open_uniform", GetParam()), [](double x) { return x; });
   EXPECT_FITS(spell("exponential", GetParam(), 4), gamma_law(1, 0.25));
   EXPECT_FITS(spell("gumbel", GetParam(), 1, 2), [](double x) { return std::exp(-std::exp((1 - x) / 2)); });
@@ -214,10 +220,13 @@ TEST(Law, Choice) {
 
   std::vector<double> weights((1 << 24) + 2, 1);
   std::fill_n(weights.begin(), weights.size() / 2, 2);
+  const uint64_t shape[] = {weights.size()};
+  const int64_t strides[] = {1};
+  const Argument list[] = {ArrayView{weights.data(), Type::f64, shape, strides}};
   AnyGenerator rng = Rng(1);
   const auto indices = as<uint32_t>(
       filled(fastest(), 1000000, rng,
-             make_distribution(host(), "choice", Type::u32, {Array{weights.data(), weights.size()}})));
+             prepare({host(), distribution_named("choice"), Type::u32, list})));
   EXPECT_NEAR(share_of({indices.begin(), indices.end()}, [](double k) { return k > 1 << 23; }), 1.0 / 3,
               0.0024);
 }

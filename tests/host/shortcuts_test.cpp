@@ -29,7 +29,7 @@ uint64_t near(uint64_t word, Rng& rng) {
 
 template <class S>
 std::vector<uint32_t> guide_of(const S& sampler) {
-  EXPECT_LE(sampler.guide_size(), S::guide_words);
+  EXPECT_LE(sampler.guide_size(), S::GUIDE_WORDS);
   std::vector<uint32_t> guide(sampler.guide_size());
   for (uint32_t i = 0; i < guide.size(); ++i) guide[i] = sampler.guide_word(i);
   return guide;
@@ -53,7 +53,7 @@ TEST(Shortcuts, AGuidedChoiceIsTheChoice) {
       const uint64_t edge = edge_between(start, start + (~start / m), mapped);
       for (int k = 0; k < 100; ++k) {
         const uint64_t x = near(i == 0 ? 0 : edge, rng);
-        ASSERT_EQ(choice.guided(guide.data(), x), mapped(x)) << m << " weights, at " << x;
+        ASSERT_EQ(choice.map(detail::Guide{guide.data()}, x), mapped(x)) << m << " weights, at " << x;
       }
     }
   }
@@ -79,7 +79,7 @@ TEST(Shortcuts, AGuidedCountIsTheCount) {
         const uint64_t x = k % 2 == 0 ? across : near(step, rng);
         const uint64_t y = near(level, rng);
         const auto expected = count.map(x, y);
-        const auto got = count.guided(guide.data(), x, y);
+        const auto got = count.map(detail::Guide{guide.data()}, x, y);
         ASSERT_EQ(got.missed, expected.missed) << "case " << which << ", at " << x << " and " << y;
         ASSERT_TRUE(got.missed || got.value == expected.value) << "case " << which << ", at " << x;
       }
@@ -104,7 +104,7 @@ void expect_the_defined_misses() {
       const auto defined = [&](uint64_t bits) {
         if (!(R(-1) < y)) return true;
         const R sum = fma(y * y, fma(y, T(-1.0 / 3), T(0.5)), detail::LogOnePlus<R>(y + T(1), y).excess());
-        return fma(d * sum, T(3), detail::minus_log<1>(detail::unit_complement(word(bits)))) < R(0);
+        return fma(d * sum, T(3), detail::minus_log<1>(detail::one_minus_uniform01(word(bits)))) < R(0);
       };
       const uint64_t edge = edge_between(0, ~uint64_t{0}, defined);
       for (int k = 0; k < 40; ++k) {

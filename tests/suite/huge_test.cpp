@@ -16,17 +16,18 @@ TEST_P(Huge, SlowFillsEqualRandomAccess) {
   for (const auto& [words, count] : cases) {
     const uint64_t n = count;
     const AnyDistribution d = parse_distribution(device(), words);
+    if (!has(d, Rng())) continue;
     const size_t size = size_of(d.type);
     const std::shared_ptr<void> out = device().allocate(n * size);
     AnyGenerator rng = Rng(42);
-    device().fill(out.get(), n, rng, d.sampler);
+    device().fill(out.get(), n, rng, d);
     for (const uint64_t first : {uint64_t{0}, (n / 4) - 500, (n / 2) - 500, n - 1000}) {
       Bytes got(1000 * size);
       device().copy(got.data(), static_cast<char*>(out.get()) + (first * size), got.size());
       AnyGenerator reference = Rng(42);
       EXPECT_TRUE(same(got, written(host(), got.size(), 0,
                                     [&](void* part) {
-                                      host().fill_slice(part, Slice(n, first, 1000), reference, d.sampler);
+                                      host().fill_slice(part, Slice(n, first, 1000), reference, d);
                                     })))
           << words;
       EXPECT_TRUE(rng == reference);

@@ -1,10 +1,10 @@
-#include "dynamic/known_answers.hpp"
+#include "runtime/known_answers.hpp"
 
 #include <cstdlib>
 #include <set>
 
-#include "dynamic/examples.hpp"
 #include "support/devices.hpp"
+#include "tandem/catalogue.hpp"
 
 namespace tandem::test {
 namespace {
@@ -13,7 +13,7 @@ TANDEM_ON_EVERY_DEVICE(KnownAnswers);
 
 TEST_P(KnownAnswers, AllHold) {
   const Verdict verdict = check_known_answers(device());
-  EXPECT_GE(verdict.cases, 185U);
+  EXPECT_GE(verdict.cases, device().name().starts_with("sycl") ? 100U : 355U);
   for (const std::string& failure : verdict.failures) ADD_FAILURE() << failure;
 }
 
@@ -24,13 +24,15 @@ TEST(KnownAnswersRunner, SeesOneWrongDigit) {
 }
 
 TEST(KnownAnswersRunner, CoversEverySampler) {
-  std::set<size_t> seen;
-  for (const char* words : EXAMPLES) {
-    seen.insert(parse_distribution(host(), words).sampler.index());
-    EXPECT_NE(known_answers().find(std::string("\"") + words + "\""), std::string_view::npos) << words;
+  std::set<const std::type_info*> seen;
+  for (const std::string& words : examples()) {
+    seen.insert(&parse_distribution(host(), words).kind->type);
+    EXPECT_NE(known_answers().find("\"" + words + "\""), std::string_view::npos) << words;
   }
-  constexpr size_t per_element = 11;
-  EXPECT_EQ(seen.size() + per_element, std::variant_size_v<AnySampler>);
+  [&]<class... S>(detail::TypeList<S...> /*samplers*/) {
+    for (const std::type_info* type : {&typeid(S)...})
+      EXPECT_TRUE(std::ranges::any_of(seen, [&](const auto* each) { return *each == *type; })) << type->name();
+  }(detail::SharedSamplers{});
 }
 
 // Names what did not run. A back end listed in TANDEM_REQUIRE must have a device.

@@ -2,6 +2,7 @@
 
 #include "support/devices.hpp"
 #include "support/errors.hpp"
+#include "tandem/distribution/permutation.hpp"
 
 namespace tandem::test {
 namespace {

@@ -1,5 +1,4 @@
 // Seeded properties of every distribution, on every device.
-#include "dynamic/examples.hpp"
 #include "support/devices.hpp"
 #include "support/errors.hpp"
 
@@ -9,13 +8,14 @@ namespace {
 TANDEM_ON_EVERY_DEVICE(Fill);
 
 TEST_P(Fill, EqualsItsElementsOneByOne) {
-  for (const std::string words : EXAMPLES) {
+  for (const std::string& words : examples()) {
     const AnyDistribution here = parse_distribution(device(), words);
     const AnyDistribution there = parse_distribution(host(), words);
     for (const uint64_t limit : {4, 70, 300, 1100, 5000, 20000}) {
       AnyGenerator rng = any_generator();
       AnyGenerator reference = rng;
       const uint64_t n = below(limit);
+      if (!has(here, rng)) continue;
       ASSERT_TRUE(
           same(filled(device(), n, rng, here, below(2) * below(140)), filled(host(), n, reference, there)))
           << words << ", n = " << n;
@@ -26,10 +26,11 @@ TEST_P(Fill, EqualsItsElementsOneByOne) {
 
 TEST_P(Fill, PiecesEqualTheWholeAtAnyK) {
   if (&device() == &host()) GTEST_SKIP() << "the reference is too slow for long chunks";
-  for (const std::string words : EXAMPLES) {
+  for (const std::string& words : examples()) {
     const AnyDistribution d = parse_distribution(device(), words);
     const auto size = static_cast<std::ptrdiff_t>(size_of(d.type));
     const AnyGenerator start = any_generator(16);
+    if (!has(d, start)) continue;
     AnyGenerator whole_rng = start;
     const uint64_t n = 100000 + below(300000);
     const Bytes whole = filled(device(), n, whole_rng, d, below(140));
@@ -46,7 +47,7 @@ TEST_P(Fill, PiecesEqualTheWholeAtAnyK) {
     AnyGenerator reference = start;
     const AnyDistribution there = parse_distribution(host(), words);
     const Bytes tail = written(host(), 9 * size, 0, [&](void* out) {
-      host().fill_slice(out, Slice(n, n - 9, 9), reference, there.sampler);
+      host().fill_slice(out, Slice(n, n - 9, 9), reference, there);
     });
     ASSERT_TRUE(same({whole.end() - (9 * size), whole.end()}, tail)) << words;
   }
@@ -82,8 +83,10 @@ TEST_P(Fill, UnitParametersKeepTheBaseValues) {
     for (const char* type : {" f32", " f64"}) {
       AnyGenerator a = any_generator();
       AnyGenerator b = a;
-      EXPECT_TRUE(same(filled(device(), 5000, a, parse_distribution(device(), general + type)),
-                       filled(device(), 5000, b, parse_distribution(device(), base + type))));
+      const AnyDistribution with_parameters = parse_distribution(host(), general + type);
+      const AnyDistribution without = parse_distribution(device(), base + type);
+      if (!has(without, b)) continue;
+      EXPECT_TRUE(same(filled(device().has(with_parameters, a) ? device() : host(), 5000, a, with_parameters), filled(device(), 5000, b, without)));
     }
   }
 }
@@ -101,14 +104,13 @@ TEST_P(Fill, ReachesTheStreamsEndAndNoFurther) {
 TEST_P(Fill, ARefusalChangesNothing) {
   const AnyGenerator start = Rng::from_key({{1, 2, 3, 4}}, 77);
   AnyGenerator rng = start;
-  const AnySampler wide = parse_distribution(device(), "below u32 8589934592").sampler;
+  const AnyDistribution floats = parse_distribution(device(), "standard f32");
   const Bytes bytes = written(device(), 64, 0, [&](uint8_t* out) {
-    EXPECT_REFUSED("range", device().fill(out, 8, rng, wide));
-    EXPECT_REFUSED("null", device().fill(nullptr, 8, rng, Standard<float>{}));
-    EXPECT_REFUSED("aligned", device().fill(out + 1, 8, rng, Standard<float>{}));
-    EXPECT_REFUSED("table", device().fill(out, 8, rng, Choice(ChoiceTable{})));
-    EXPECT_TOO_LONG(device().fill(nullptr, uint64_t{1} << 58, rng, wide));
-    EXPECT_TOO_LONG(device().fill(out, ~uint64_t{0}, rng, Standard<bool>{}));
+    EXPECT_REFUSED("range", parse_distribution(device(), "below u32 8589934592"));
+    EXPECT_REFUSED("null", device().fill(nullptr, 8, rng, floats));
+    EXPECT_REFUSED("aligned", device().fill(out + 1, 8, rng, floats));
+    EXPECT_TOO_LONG(device().fill(nullptr, uint64_t{1} << 59, rng, floats));
+    EXPECT_TOO_LONG(device().fill(out, ~uint64_t{0}, rng, parse_distribution(device(), "standard bool")));
   });
   EXPECT_TRUE(same(bytes, Bytes(64, 0xa5)));
   EXPECT_TRUE(rng == start);
@@ -120,7 +122,7 @@ TEST_P(Fill, TheHostsMemoryIsRefusedOrFilled) {
   AnyGenerator reference = rng;
   Bytes got(400);
   try {
-    device().fill(got.data(), 100, rng, Standard<uint32_t>{});
+    device().fill(got.data(), 100, rng, parse_distribution(device(), "standard u32"));
     device().wait();
     EXPECT_TRUE(same(got, filled(host(), 100, reference, parse_distribution(host(), "standard u32"))));
   } catch (const std::invalid_argument&) {

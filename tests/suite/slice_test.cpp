@@ -1,4 +1,3 @@
-#include "dynamic/examples.hpp"
 #include "support/devices.hpp"
 #include "support/errors.hpp"
 
@@ -61,15 +60,16 @@ class Slices : public OnDevice {
     return block;
   }
 
-  static void check(const Block& block, const AnyGenerator& start, const std::string& words) {
+  void check(const Block& block, const AnyGenerator& start, const std::string& words) {
     const AnyDistribution d = parse_distribution(device(), words);
+    if (!has(d, start)) return;
     const size_t size = size_of(d.type);
     const Slice slice = Slice(block.shape, block.start, block.count, block.step).into(block.strides);
     AnyGenerator rng = start;
     AnyGenerator whole_rng = start;
     const Bytes whole = filled(device(), slice.whole_size(), whole_rng, d);
     const Bytes got = written(device(), block.span * size, 0, [&](uint8_t* out) {
-      device().fill_slice(out + (block.origin * size), slice, rng, d.sampler);
+      device().fill_slice(out + (block.origin * size), slice, rng, d);
     });
     EXPECT_TRUE(same(got, block.cut(whole, size))) << words << ", rank " << block.shape.size();
     EXPECT_TRUE(rng == whole_rng);
@@ -80,7 +80,7 @@ INSTANTIATE_TEST_SUITE_P(On, Slices, testing::Range<size_t>(0, devices().size())
                          [](const auto& each) { return devices()[each.param]->name(); });
 
 TEST_P(Slices, EqualTheWhole) {
-  for (const char* words : EXAMPLES) {
+  for (const std::string& words : examples()) {
     for (const size_t rank : {uint64_t{1}, uint64_t{2}, 3 + below(6)})
       check(any_block(rank), any_generator(), words);
   }
@@ -99,7 +99,7 @@ TEST_P(Slices, CostFollowsTheSlice) {
   const Rng start(5);
   AnyGenerator rng = start;
   const auto got = as<double>(written(device(), 8 * 3 * 100, 0, [&](void* out) {
-    device().fill_slice(out, Slice({side, side}, {side - 3, 12345}, {3, 100}), rng, StandardNormal<double>{});
+    device().fill_slice(out, Slice({side, side}, {side - 3, 12345}, {3, 100}), rng, parse_distribution(device(), "standard_normal f64"));
   }));
   for (uint64_t i = 0; i < got.size(); ++i)
     ASSERT_EQ(got[i],
@@ -109,7 +109,7 @@ TEST_P(Slices, CostFollowsTheSlice) {
 
 TEST_P(Slices, AnEmptyOneStillMovesTheGenerator) {
   AnyGenerator rng = Rng(5);
-  device().fill_slice(nullptr, Slice({4, 5}, {4, 0}, {0, 5}), rng, Standard<float>{});
+  device().fill_slice(nullptr, Slice({4, 5}, {4, 0}, {0, 5}), rng, parse_distribution(device(), "standard f32"));
   EXPECT_EQ(position_of(rng), 32U * 20);
 }
 

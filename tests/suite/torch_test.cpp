@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "runtime/replay.hpp"
 #include "support/devices.hpp"
 #include "support/errors.hpp"
 
@@ -58,13 +59,13 @@ void check_case(Device& device, const nlohmann::json& c, uint64_t tmax) {
   Bytes bytes;
   if (c.contains("positions")) {
     const std::shared_ptr<void> out = device.allocate(n * size);
-    device.replay(out.get(), n, state, call);
+    replay(device, out.get(), n, state, call);
     for (const uint64_t i : sampled_positions(n)) {
       bytes.resize(bytes.size() + size);
       device.copy(&bytes[bytes.size() - size], static_cast<char*>(out.get()) + (i * size), size);
     }
   } else {
-    bytes = written(device, n * size, n % 2 * size, [&](void* out) { device.replay(out, n, state, call); });
+    bytes = written(device, n * size, n % 2 * size, [&](void* out) { replay(device, out, n, state, call); });
   }
   EXPECT_EQ(state.offset(), c.at("offset_after").get<uint64_t>()) << c;
 
@@ -103,15 +104,15 @@ TEST_P(Torch, ARefusalChangesNothing) {
   TorchReplay state(1, 8, H100);
   const Bytes bytes = written(device(), 64, 0, [&](void* out) {
     EXPECT_REFUSED("lo must be below hi",
-                   device().replay(out, 8, state, {TorchCall::randint, Type::i32, 0, 0, 5, 5}));
+                   replay(device(), out, 8, state, {TorchCall::randint, Type::i32, 0, 0, 5, 5}));
     EXPECT_REFUSED("cannot hold",
-                   device().replay(out, 8, state, {TorchCall::randint, Type::u8, 0, 0, 0, 257}));
-    EXPECT_REFUSED("p must", device().replay(out, 8, state, {TorchCall::bernoulli, Type::f32, 1.5, 0, 0, 0}));
-    EXPECT_REFUSED("p must", device().replay(out, 8, state, {TorchCall::dropout, Type::f32, -0.1, 0, 0, 0}));
+                   replay(device(), out, 8, state, {TorchCall::randint, Type::u8, 0, 0, 0, 257}));
+    EXPECT_REFUSED("p must", replay(device(), out, 8, state, {TorchCall::bernoulli, Type::f32, 1.5, 0, 0, 0}));
+    EXPECT_REFUSED("p must", replay(device(), out, 8, state, {TorchCall::dropout, Type::f32, -0.1, 0, 0, 0}));
     EXPECT_REFUSED("hi must be finite",
-                   device().replay(out, 8, state, {TorchCall::uniform, Type::f16, 0, 1e6, 0, 0}));
-    EXPECT_REFUSED("null", device().replay(nullptr, 8, state, {TorchCall::uniform, Type::f32, 0, 1, 0, 0}));
-    EXPECT_TOO_LONG(device().replay(out, ~uint64_t{0}, state, {TorchCall::uniform, Type::f32, 0, 1, 0, 0}));
+                   replay(device(), out, 8, state, {TorchCall::uniform, Type::f16, 0, 1e6, 0, 0}));
+    EXPECT_REFUSED("null", replay(device(), nullptr, 8, state, {TorchCall::uniform, Type::f32, 0, 1, 0, 0}));
+    EXPECT_TOO_LONG(replay(device(), out, ~uint64_t{0}, state, {TorchCall::uniform, Type::f32, 0, 1, 0, 0}));
   });
   EXPECT_TRUE(same(bytes, Bytes(64, 0xa5)));
   EXPECT_EQ(state.offset(), 8U);
@@ -120,6 +121,7 @@ TEST_P(Torch, ARefusalChangesNothing) {
 TEST(TorchState, ChecksItsArguments) {
   EXPECT_EQ(torch_tmax(132, 2048), H100);
   EXPECT_EQ(torch_tmax(82, 1536), 125952U);
+  EXPECT_REFUSED("SMs", torch_tmax((uint64_t{1} << 32) + 132, 2048));
   EXPECT_REFUSED("multiple of 4", TorchReplay(0, 6, H100));
   EXPECT_REFUSED("Tmax", TorchReplay(0, 0, 0));
 }

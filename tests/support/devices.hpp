@@ -7,11 +7,11 @@
 #include <cstring>
 #include <random>
 
-#include "dynamic/device.hpp"
+#include "runtime/request.hpp"
 
 namespace tandem::test {
 
-using namespace dynamic;
+using namespace runtime;
 using Bytes = std::vector<uint8_t>;
 
 // With TANDEM_TEAMS set, SYCL's CPU device runs the GPU's kernels. It takes seconds to compile each.
@@ -50,7 +50,7 @@ inline Bytes filled(Device& device, uint64_t n, AnyGenerator& rng, const AnyDist
                     size_t elements_off = 0) {
   const size_t size = size_of(d.type);
   return written(device, n * size, elements_off * size,
-                 [&](void* out) { device.fill(out, n, rng, d.sampler); });
+                 [&](void* out) { device.fill(out, n, rng, d); });
 }
 
 template <class T>
@@ -71,6 +71,19 @@ class OnDevice : public testing::TestWithParam<size_t> {
  protected:
   static Device& device() { return *devices()[GetParam()]; }
 
+  // The quick tier compiles only typical samplers for SYCL. A test leaves out the others, and then counts as skipped.
+  bool has(const AnyDistribution& d, const AnyGenerator& rng) {
+    const bool found = device().has(d, rng);
+    ++(found ? present_ : absent_);
+    return found;
+  }
+
+  void TearDown() override {
+    if (absent_ == 0) return;
+    EXPECT_GT(present_, 0U);
+    GTEST_SKIP() << "some samplers, for which only the full tier compiles SYCL kernels";
+  }
+
   uint64_t below(uint64_t limit) { return random_() % limit; }
 
   // Of either engine, with any `K` up to `2^most_log_k`, often just before a carry or past 2^63.
@@ -85,6 +98,7 @@ class OnDevice : public testing::TestWithParam<size_t> {
 
  private:
   std::mt19937_64 random_{2027};
+  size_t present_ = 0, absent_ = 0;
 };
 
 }  // namespace tandem::test

@@ -77,21 +77,14 @@ TANDEM_FN bool is_nan(T x) {
 
 // An integer that orders as `x` does. Both zeros give 0, and neighbouring floats give neighbouring integers.
 template <class T>
-TANDEM_FN auto rank(T x) {
+TANDEM_FN auto ordered_bits(T x) {
   const auto magnitude = static_cast<std::make_signed_t<BitsOf<T>>>(magnitude_bits(x));
   return (bit_cast<BitsOf<T>>(x) & Format<T>::sign) != 0 ? -magnitude : magnitude;
 }
 
 template <class T>
-TANDEM_FN T next_below(T x) {
-  const auto below = rank(x) - 1;
-  return bit_cast<T>(below < 0 ? static_cast<BitsOf<T>>(-below) | Format<T>::sign
-                               : static_cast<BitsOf<T>>(below));
-}
-
-template <class T>
 TANDEM_FN bool is_positive(T x) {
-  return is_finite(x) && rank(x) > 0;
+  return is_finite(x) && ordered_bits(x) > 0;
 }
 
 // Positive, finite and not subnormal.
@@ -105,7 +98,7 @@ TANDEM_FN T largest() {
   return bit_cast<T>(Format<T>::infinity - 1);
 }
 
-TANDEM_FN bool is_probability(double p) { return rank(p) >= 0 && rank(p) <= rank(1.0); }
+TANDEM_FN bool is_probability(double p) { return ordered_bits(p) >= 0 && ordered_bits(p) <= ordered_bits(1.0); }
 
 // The length of `x` in binary.
 TANDEM_FN int bit_length(uint64_t x) {
@@ -120,10 +113,24 @@ TANDEM_FN int bit_length(uint64_t x) {
 #endif
 }
 
+TANDEM_FN uint32_t count_ones(uint32_t x) {
+#ifdef __CUDA_ARCH__
+  return static_cast<uint32_t>(__popc(x));
+#elif defined(TANDEM_PORTABLE)
+  uint32_t count = 0;
+  for (; x != 0; x &= x - 1) ++count;
+  return count;
+#else
+  return static_cast<uint32_t>(__builtin_popcount(x));
+#endif
+}
+
 // The place of the lowest bit that is set. There must be one.
-TANDEM_FN unsigned lowest_bit(uint64_t x) {
-#if defined(__CUDA_ARCH__) || defined(TANDEM_PORTABLE)
-  return static_cast<unsigned>(bit_length(x & (0 - x))) - 1;
+template <class U>
+TANDEM_FN unsigned lowest_bit(U x) {
+#if defined(TANDEM_ON_DEVICE) || defined(TANDEM_PORTABLE)
+  const U below = ~x & (x - 1);
+  return count_ones(static_cast<uint32_t>(below)) + (sizeof(U) == 8 ? count_ones(static_cast<uint32_t>(uint64_t{below} >> 32)) : 0);
 #else
   return static_cast<unsigned>(__builtin_ctzll(x));
 #endif
@@ -148,12 +155,15 @@ template <class Integer>
 inline constexpr uint64_t largest_of =
     ~uint64_t{0} >> (64 - (8 * sizeof(Integer)) + (std::is_signed_v<Integer> ? 1 : 0));
 
+template <class T>
+inline constexpr bool is_integer = std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8;
+
 template <class... Types>
 struct TypeList {};
 
-// Keeps a parameter out of template argument deduction.
+// As C++20's, which core.hpp cannot use: it keeps a parameter out of template argument deduction.
 template <class T>
-using Given = std::enable_if_t<true, T>;
+using type_identity_t = std::enable_if_t<true, T>;
 
 }  // namespace detail
 }  // namespace tandem

@@ -23,8 +23,8 @@ TANDEM_FN bool require(bool ok, [[maybe_unused]] const char* message) {
   return ok;
 }
 
-// `fault` says what is wrong with some arguments, or is null.
-TANDEM_FN void refuse(const char* fault) { require(fault == nullptr, fault); }
+// `error` says what is wrong with some arguments, or is null.
+TANDEM_FN void throw_if(const char* error) { require(error == nullptr, error); }
 
 // Selects a constructor that trusts its arguments.
 struct Unchecked {};

@@ -4,17 +4,13 @@
 //
 // Each operation is rounded once, to nearest, on the host and in CUDA and SYCL kernels. No compiler flag
 // fuses or reorders them, with each other or with the code around them.
+//
+// An operation is in the type of its floating-point operands, or in double if all are integers. A float followed by a
+// double does not compile. To choose the type yourself, name it: `exact::mul<float>(x, 0.1)`.
 #pragma once
 
+#include "tandem/base/arch/target.hpp"
 #include "tandem/base/bits.hpp"
-
-#if defined(TANDEM_ON_PTX)
-#include "tandem/base/rounded_ptx.hpp"
-#elif defined(TANDEM_ON_DEVICE)
-#include "tandem/base/rounded_spirv.hpp"
-#else
-#include "tandem/base/rounded_host.hpp"
-#endif
 
 namespace tandem {
 namespace detail {
@@ -40,40 +36,68 @@ struct Rounded {
   friend TANDEM_FN Rounded sqrt(const Rounded& a) { return rounded::square_root(a.raw); }
 };
 
+// The type that an exact operation is computed in. `Chosen` is the caller's own choice, or void.
+template <class Chosen, class First, class... Rest>
+struct ExactType {
+  static constexpr bool chosen = !std::is_same_v<Chosen, void>;
+  static constexpr bool has_double = std::is_same_v<First, double> || (std::is_same_v<Rest, double> || ...);
+  static constexpr bool all_integers = std::is_integral_v<First> && (std::is_integral_v<Rest> && ...);
+  using Type = std::conditional_t<chosen, Chosen, std::conditional_t<has_double || all_integers, double, float>>;
+
+  static_assert(chosen || !(std::is_same_v<First, float> && has_double),
+                "tandem::exact: this mixes float and double, and would lose precision or change type unseen; "
+                "convert the operands to one type, or name it, as in exact::mul<float>(x, 0.1)");
+  static_assert(chosen || !(std::is_same_v<First, long double> || (std::is_same_v<Rest, long double> || ...)),
+                "tandem::exact takes float or double, and would narrow a long double");
+  static_assert(std::is_same_v<Type, float> || std::is_same_v<Type, double>, "tandem::exact computes in float or double");
+};
+
+template <class Chosen, class... Operands>
+using Exact = typename ExactType<Chosen, Operands...>::Type;
+
+template <class T, class Operand>
+TANDEM_FN T operand(Operand x) {
+  return rounded::fence(static_cast<T>(x));
+}
+
 }  // namespace detail
 
 namespace exact {
 
-template <class T>
-TANDEM_FN T add(T a, detail::Given<T> b) {
-  return detail::rounded::add(detail::rounded::fence(a), detail::rounded::fence(b));
+template <class Chosen = void, class A, class B>
+TANDEM_FN auto add(A a, B b) {
+  using T = detail::Exact<Chosen, A, B>;
+  return detail::rounded::add(detail::operand<T>(a), detail::operand<T>(b));
 }
 
-template <class T>
-TANDEM_FN T sub(T a, detail::Given<T> b) {
-  return detail::rounded::sub(detail::rounded::fence(a), detail::rounded::fence(b));
+template <class Chosen = void, class A, class B>
+TANDEM_FN auto sub(A a, B b) {
+  using T = detail::Exact<Chosen, A, B>;
+  return detail::rounded::sub(detail::operand<T>(a), detail::operand<T>(b));
 }
 
-template <class T>
-TANDEM_FN T mul(T a, detail::Given<T> b) {
-  return detail::rounded::mul(detail::rounded::fence(a), detail::rounded::fence(b));
+template <class Chosen = void, class A, class B>
+TANDEM_FN auto mul(A a, B b) {
+  using T = detail::Exact<Chosen, A, B>;
+  return detail::rounded::mul(detail::operand<T>(a), detail::operand<T>(b));
 }
 
-template <class T>
-TANDEM_FN T div(T a, detail::Given<T> b) {
-  return detail::rounded::div(detail::rounded::fence(a), detail::rounded::fence(b));
+template <class Chosen = void, class A, class B>
+TANDEM_FN auto div(A a, B b) {
+  using T = detail::Exact<Chosen, A, B>;
+  return detail::rounded::div(detail::operand<T>(a), detail::operand<T>(b));
 }
 
-template <class T>
-TANDEM_FN T fma(T a, detail::Given<T> b, detail::Given<T> c) {
-  return detail::rounded::fma(detail::rounded::fence(a), detail::rounded::fence(b),
-                              detail::rounded::fence(c));
+template <class Chosen = void, class A, class B, class C>
+TANDEM_FN auto fma(A a, B b, C c) {
+  using T = detail::Exact<Chosen, A, B, C>;
+  return detail::rounded::fma(detail::operand<T>(a), detail::operand<T>(b), detail::operand<T>(c));
 }
 
 // By reference: in a kernel, DPC++ puts an estimate in place of any function named `sqrt` that takes a float.
-template <class T>
-TANDEM_FN T sqrt(const T& x) {
-  return detail::rounded::square_root(detail::rounded::fence(x));
+template <class Chosen = void, class A>
+TANDEM_FN auto sqrt(const A& x) {
+  return detail::rounded::square_root(detail::operand<detail::Exact<Chosen, A>>(x));
 }
 
 }  // namespace exact

@@ -8,13 +8,11 @@ namespace detail {
 
 // The encoding of the nearest half, ties to even.
 template <class R>
-TANDEM_FN Like<uint32_t, R> round_to_half(R x) {
+TANDEM_FN Rebind<uint32_t, R> round_to_half(R x) {
 #ifdef TANDEM_ON_PTX
-  uint16_t bits;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x.raw));
-  return bits;
+  return ptx::round_to_half(x.raw);
 #else
-  using U = Like<uint32_t, R>;
+  using U = Rebind<uint32_t, R>;
   const U magnitude = to_bits(x) & U(0x7fffffff);
   // Adding 0.5 rounds to a multiple of 2^-24, the spacing of subnormal halves.
   const U subnormal = to_bits(from_bits<float>(magnitude) + 0.5F) - U(0x3f000000);
@@ -28,16 +26,22 @@ TANDEM_FN Like<uint32_t, R> round_to_half(R x) {
 
 // The encoding of the nearest bfloat16, ties to even, for anything but NaN.
 template <class R>
-TANDEM_FN Like<uint32_t, R> round_to_bfloat16(R x) {
-#if (defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800) || \
-    (defined(__SYCL_CUDA_ARCH__) && __SYCL_CUDA_ARCH__ >= 800)
-  uint16_t bits;
-  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x.raw));
-  return bits;
+TANDEM_FN Rebind<uint32_t, R> round_to_bfloat16(R x) {
+#ifdef TANDEM_PTX_HAS_BFLOAT16
+  return ptx::round_to_bfloat16(x.raw);
 #else
-  using U = Like<uint32_t, R>;
+  using U = Rebind<uint32_t, R>;
   return shr<16>(to_bits(x) + U(0x7fff) + (shr<16>(to_bits(x)) & U(1)));
 #endif
+}
+
+// The float that has the value of a half's encoding.
+template <class U>
+TANDEM_FN Rebind<float, U> widen_half(U bits) {
+  const U magnitude = bits & U(0x7fff);
+  const U normal = shl<13>(magnitude) + select(magnitude < U(0x7c00), U(0x38000000), U(0x70000000));
+  const U subnormal = to_bits(to_real<float>(magnitude) * 0x1p-24F);
+  return from_bits<float>(select(magnitude < U(0x400), subnormal, normal) | shl<16>(bits & U(0x8000)));
 }
 
 }  // namespace detail
@@ -50,12 +54,7 @@ struct half {
   TANDEM_FN explicit half(float x)
       : bits(static_cast<uint16_t>(detail::round_to_half(detail::Rounded<float>(x)))) {}
 
-  TANDEM_FN operator float() const {
-    const uint32_t magnitude = bits & 0x7fffU;
-    uint32_t wide = (magnitude << 13) + (magnitude < 0x7c00 ? 0x38000000 : 0x70000000);
-    if (magnitude < 0x400) wide = detail::to_bits(detail::to_real<float>(magnitude) * 0x1p-24F);
-    return detail::bit_cast<float>(wide | ((bits & 0x8000U) << 16));
-  }
+  TANDEM_FN operator float() const { return detail::widen_half(uint32_t{bits}).raw; }
 };
 
 // The top 16 bits of a float.
@@ -91,22 +90,38 @@ TANDEM_FN auto narrow(R x) {
   }
 }
 
+// The value of an encoding that `narrow<T>` gave.
+template <class T, class U>
+TANDEM_FN Rebind<float, U> widen(U bits) {
+  if constexpr (std::is_same_v<T, half>) {
+    return widen_half(bits);
+  } else {
+    return from_bits<float>(shl<16>(bits));
+  }
+}
+
 // The greatest value of type `T` that does not exceed `x`.
-template <class T>
-TANDEM_FN RealOf<T> round_down(RealOf<T> x) {
+template <class T, class R>
+TANDEM_FN R round_down(R x) {
   if constexpr (is_short_float<T>) {
-    T near(x);
-    if (rank(static_cast<float>(near)) > rank(x))
-      near.bits = static_cast<uint16_t>(near.bits + (near.bits < 0x8000 ? -1 : 1));
-    return near;
+    using U = Rebind<uint32_t, R>;
+    const U near = narrow<T>(x);
+    const U below = select(near < U(0x8000), near - U(1), near + U(1));
+    return widen<T>(select(sort_key(x) < sort_key(widen<T>(near)), below, near));
   } else {
     return x;
   }
 }
 
+template <class T, class R>
+TANDEM_FN R round_up(R x) {
+  return negate(round_down<T>(negate(x)));
+}
+
+// Whether `x` rounds to a finite value of type `T`.
 template <class T>
-TANDEM_FN RealOf<T> round_up(RealOf<T> x) {
-  return negated(round_down<T>(negated(x)));
+TANDEM_FN bool rounds_to_finite(RealOf<T> x) {
+  return is_finite(static_cast<RealOf<T>>(T(x)));
 }
 
 }  // namespace detail

@@ -14,22 +14,22 @@ template <class V, class = void>
 struct Lanes {
   using Lane = V;
   template <class T>
-  using Like = std::conditional_t<std::is_floating_point_v<T>, Rounded<T>, T>;
+  using Rebind = std::conditional_t<std::is_floating_point_v<T>, Rounded<T>, T>;
 };
 
 template <class T>
 struct Lanes<Rounded<T>> : Lanes<T> {};
 
 template <class V>
-struct Lanes<V, std::void_t<typename V::template Like<uint32_t>>> {
+struct Lanes<V, std::void_t<typename V::template Rebind<uint32_t>>> {
   using Lane = typename V::Lane;
   template <class T>
-  using Like = typename V::template Like<T>;
+  using Rebind = typename V::template Rebind<T>;
 };
 
 // As many lanes as `V` has, of type `T`.
 template <class T, class V>
-using Like = typename Lanes<V>::template Like<T>;
+using Rebind = typename Lanes<V>::template Rebind<T>;
 
 template <class V>
 using LaneOf = typename Lanes<V>::Lane;
@@ -93,6 +93,11 @@ TANDEM_FN R to_lanes(P term) {
   }
 }
 
+template <class U>
+TANDEM_FN IfScalar<U> remainder_of(U dividend, U divisor) {
+  return dividend % divisor;
+}
+
 // Between unsigned integers of two widths.
 template <class T, class U>
 TANDEM_FN IfScalar<U, T> resize(U x) {
@@ -133,8 +138,7 @@ TANDEM_FN Pair<uint64_t> lookup_row(const TableRow* table, uint64_t index) {
 // The product of the low 32 bits of each.
 TANDEM_FN uint64_t mul_halves(uint64_t a, uint64_t b) {
 #ifdef TANDEM_ON_PTX
-  asm("mul.wide.u32 %0, %1, %2;" : "=l"(a) : "r"(static_cast<uint32_t>(a)), "r"(static_cast<uint32_t>(b)));
-  return a;
+  return ptx::mul_wide(static_cast<uint32_t>(a), static_cast<uint32_t>(b));
 #else
   return (a & 0xffffffff) * (b & 0xffffffff);
 #endif
@@ -154,9 +158,7 @@ TANDEM_FN Wide<U> mul_wide_by_halves(U a, U b) {
 TANDEM_FN Wide<uint32_t> mul_wide(uint32_t a, uint32_t b) {
 #ifdef TANDEM_ON_PTX
   Wide<uint32_t> product;
-  asm("{ .reg .b64 p; mul.wide.u32 p, %2, %3; mov.b64 {%0, %1}, p; }"
-      : "=r"(product.low), "=r"(product.high)
-      : "r"(a), "r"(b));
+  ptx::mul_wide(a, b, product.low, product.high);
   return product;
 #else
   const uint64_t product = uint64_t{a} * b;
@@ -166,9 +168,7 @@ TANDEM_FN Wide<uint32_t> mul_wide(uint32_t a, uint32_t b) {
 
 TANDEM_FN Wide<uint64_t> mul_wide(uint64_t a, uint64_t b) {
 #if defined(TANDEM_ON_PTX)
-  uint64_t high;
-  asm("mul.hi.u64 %0, %1, %2;" : "=l"(high) : "l"(a), "l"(b));
-  return {a * b, high};
+  return {a * b, ptx::mul_high(a, b)};
 #elif defined(__SIZEOF_INT128__) && !defined(TANDEM_PORTABLE) && !defined(TANDEM_ON_DEVICE)
   const auto product = __extension__ static_cast<unsigned __int128>(a) * b;
   return {static_cast<uint64_t>(product), static_cast<uint64_t>(product >> 64)};
@@ -194,20 +194,56 @@ TANDEM_FN R flip_sign(R x, U flags) {
   return from_bits<LaneOf<R>>(to_bits(x) ^ (flags & U(Format<LaneOf<R>>::sign)));
 }
 
-// These select bits, since fast math would make them instructions that may return either zero.
-template <class R>
-TANDEM_FN R at_most(R x, LaneOf<R> top) {
-  return from_bits<LaneOf<R>>(select(R(top) < x, to_bits(R(top)), to_bits(x)));
+// `select` between floats, by their bits. Fast math would turn a plain one into a minimum or a maximum, which may
+// return either zero or flush a subnormal.
+template <class Mask, class R>
+TANDEM_FN R select_bits(Mask mask, R yes, R no) {
+  return from_bits<LaneOf<R>>(select(mask, to_bits(yes), to_bits(no)));
 }
 
 template <class R>
-TANDEM_FN R at_least(R x, LaneOf<R> bottom) {
-  return from_bits<LaneOf<R>>(select(x < R(bottom), to_bits(R(bottom)), to_bits(x)));
+TANDEM_FN R at_most(R x, type_identity_t<R> top) {
+  return select_bits(top < x, top, x);
+}
+
+template <class R>
+TANDEM_FN R at_least(R x, type_identity_t<R> bottom) {
+  return select_bits(x < bottom, bottom, x);
 }
 
 template <class R>
 TANDEM_FN R magnitude(R x) {
   return flip_sign(x, to_bits(x));
+}
+
+// `-x`, for zero too.
+template <class R>
+TANDEM_FN R negate(R x) {
+  return flip_sign(x, decltype(to_bits(x))(Format<LaneOf<R>>::sign));
+}
+
+// A zero whose sign and effect no optimiser may ignore.
+template <class R>
+TANDEM_FN R opaque_zero() {
+  return rounded::fence(LaneOf<R>(0));
+}
+
+// An unsigned integer that orders as `x` does, infinities and subnormals included, under any compiler flags. Both zeros
+// have one key, and neighbouring floats have neighbouring keys.
+template <class R>
+TANDEM_FN auto sort_key(R x) {
+  const auto bits = to_bits(x);
+  const decltype(bits) sign = Format<LaneOf<R>>::sign;
+  return select(bits < sign, bits + sign, decltype(bits)(0) - bits);
+}
+
+// The greatest float below a finite `x`.
+template <class R>
+TANDEM_FN R next_below(R x) {
+  using U = decltype(to_bits(x));
+  const U sign = Format<LaneOf<R>>::sign;
+  const U key = sort_key(x) - U(1);
+  return from_bits<LaneOf<R>>(select(key < sign, U(0) - key, key - sign));
 }
 
 // Adding this to a small number rounds it to an integer, which the low bits of the sum then hold.

@@ -48,7 +48,7 @@ TANDEM_FN float soft_divide(float a, float b) {
 }
 
 TANDEM_FN float soft_sqrt(float x) {
-  if (is_nan(x) || rank(x) < 0) return bit_cast<float>(uint32_t{QUIET_NAN_BITS});
+  if (is_nan(x) || ordered_bits(x) < 0) return bit_cast<float>(uint32_t{QUIET_NAN_BITS});
   if (!is_positive(x)) return x;
   const Unpacked parts = unpack(x);
   const int shift = 30 + (parts.exponent & 1);

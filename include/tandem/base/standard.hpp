@@ -1,23 +1,18 @@
-// The standard headers that code for kernels needs. NVRTC has none, so there `std` is CUDA's own library.
+// The standard headers that code for kernels needs.
 #pragma once
 
-#ifdef __CUDACC_RTC__
-#include <cuda/std/cassert>
-#include <cuda/std/cstddef>
-#include <cuda/std/cstdint>
-#include <cuda/std/type_traits>
-#include <cuda/std/utility>
+#if __cplusplus < 201703L
+#error "tandem needs -std=c++17 for core.hpp and philox.hpp, and -std=c++20 for its other headers."
+#endif
 
-namespace tandem::std {
-using namespace ::cuda::std;
-class invalid_argument;
-class length_error;
-}  // namespace tandem::std
+#ifdef __CUDACC_RTC__
+#include "tandem/base/arch/ptx/nvrtc_standard.hpp"
 #else
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
+#include <string>
 #include <type_traits>
 #include <utility>
 #endif

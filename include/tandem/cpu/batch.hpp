@@ -2,18 +2,11 @@
 #pragma once
 
 #include "tandem/cpu/vector_kernels.hpp"
-#include "tandem/distribution/uniform.hpp"
 
 namespace tandem::detail::cpu {
 
 inline constexpr size_t ROW_BYTES = ROW_BITS / 8;
 inline constexpr size_t BATCH_ROWS = 64;
-
-// Samplers whose values are the stream's bytes.
-template <class S>
-inline constexpr bool is_raw = false;
-template <class T>
-inline constexpr bool is_raw<Standard<T>> = std::is_integral_v<T> && !std::is_same_v<T, bool>;
 
 inline constexpr size_t BATCH_BITS = (BATCH_ROWS + 1) * ROW_BITS;
 
@@ -31,33 +24,29 @@ UnitWords<S> words_of(const unsigned char* bits, size_t unit) {
   return words;
 }
 
-// As the kernels' `map_units`, for any sampler. With parameters per element, unit `i` has those from
-// `index_of(i)` on.
-template <class Kernels, class S, class IndexOf>
-void map_any(const Kernels& kernels, const S& sampler, const Units& units,
-             [[maybe_unused]] const IndexOf& index_of) {
-  constexpr size_t unit_bytes = sizeof(typename S::value_type) * S::values;
-  if constexpr (!S::per_element) {
-    kernels.map_units(sampler, units);
-  } else if constexpr (Kernels::parameters_checked && takes_vectors<Varied<decltype(sampler.at(0))>>) {
-    using Lanes = Varied<decltype(sampler.at(0))>;
-    alignas(64) typename Lanes::Terms terms;
-    for (size_t first = 0; first < units.count; first += Lanes::CAPACITY) {
-      const size_t count = least(units.count - first, size_t{Lanes::CAPACITY});
-      // A vector's spare lanes repeat the last element.
-      for (size_t i = 0; i < divide_up<size_t>(count, 16) * 16; ++i) {
-        const uint64_t index = index_of(first + least(i, count - 1));
-        for (unsigned k = 0; k < S::values; ++k)
-          Lanes::lay(terms, (i * S::values) + k, sampler.at(least(index + k, sampler.count() - 1)));
-      }
-      kernels.map_units(Lanes{{}, &terms}, Units{units.bits, units.offset + (first * S::width * S::values),
-                                                 count, units.out + (first * unit_bytes),
-                                                 units.misses + (S::can_miss ? first / 64 : 0)});
+// As the kernels' `map_units`, for any sampler.
+template <class Kernels, class S>
+void map_any(const Kernels& kernels, const S& sampler, const Units& units, const Indices& /*indices*/) {
+  kernels.map_units(sampler, units);
+}
+
+template <class Kernels, class D, class T, unsigned Form, size_t... I>
+void map_any(const Kernels& kernels, const ElementSampler<D, T, Form, std::index_sequence<I...>>& sampler,
+             const Units& units, const Indices& indices) {
+  using S = ElementSampler<D, T, Form>;
+  constexpr size_t unit_bytes = sizeof(T) * S::values;
+  if constexpr (Kernels::parameters_checked) {
+    VariedFor<D, T, Form> varied;
+    for (size_t first = 0; first < units.count; first += varied.CAPACITY) {
+      const size_t count = least(units.count - first, size_t{varied.CAPACITY});
+      (gather_entries<ParameterOf<D, T, I>>(sampler.parameters(), I, indices, first, count, S::values, varied.entries[I]), ...);
+      kernels.map_units(varied, Units{units.bits, units.offset + (first * S::width * S::values), count,
+                                      units.out + (first * unit_bytes), units.misses + (S::can_miss ? first / 64 : 0)});
     }
   } else {
     for (size_t i = 0; i < units.count; ++i) {
       const Unit<S> unit = first_attempt(sampler, sampler.table(InPlace{}),
-                                         words_of<S>(units.bits + (units.offset / 8), i).word, index_of(i));
+                                         words_of<S>(units.bits + (units.offset / 8), i).word, indices.of(i, S::values));
       copy_bytes(units.out + (i * unit_bytes), unit.value, unit_bytes);
       if constexpr (S::can_miss) units.misses[i / 64] |= uint64_t{unit.missed} << (i % 64);
     }
@@ -79,7 +68,6 @@ class Retrier {
   Retrier(const Kernels& kernels, const S& sampler, const Engine& parent, const Batch& batch)
       : kernels_(kernels), sampler_(sampler), parent_(parent), batch_(batch) {
     room_.streams.base = batch.position / S::width;
-    for (uint32_t& code : room_.streams.codes) code = 0;
   }
 
   // Plain rejections go on in vectors, as far as the first row of their fallback streams. The rest go one by
@@ -121,6 +109,7 @@ class Retrier {
   void open(const uint16_t* units, size_t count, uint32_t column) {
     for (uint32_t i = 0; i < count * Blocks; ++i)
       room_.streams.codes[i] = (units[i / Blocks] * ROW_BLOCKS) + column + (i % Blocks);
+    for (size_t spare = count * Blocks; spare < align(count * Blocks, 16); ++spare) room_.streams.codes[spare] = 0;
     kernels_.open_fallbacks(parent_, room_.streams, count * Blocks);
   }
 
@@ -130,7 +119,7 @@ class Retrier {
     alignas(64) unsigned char values[GROUP * TRIES * sizeof(T)];
     uint64_t misses[divide_up<size_t>(GROUP * TRIES, 64)] = {};
     map_any(kernels_, sampler_, Units{bits, 0, count * TRIES, values, misses},
-            [&](size_t i) { return batch_.index + units[i / TRIES]; });
+            Indices{batch_.index, units, TRIES});
     for (size_t i = 0; i < count; ++i) {
       const uint16_t unit = units[i];
       const uint64_t missed = misses[i * TRIES / 64] >> (i * TRIES % 64);
@@ -179,10 +168,10 @@ void map_and_retry(const Kernels& kernels, const S& sampler, const Parent& paren
     copy_bytes(batch.out, batch.bits + (batch.offset / 8), batch.count * (S::width / 8));
   } else {
     uint64_t misses[S::can_miss ? divide_up<size_t>(BATCH_BITS / S::width, 64) : 1];
-    misses[0] = 0;  // apart, since the loop becomes a call
+    misses[0] = 0;  // by itself, since the loop becomes a call
     for (size_t i = 1; S::can_miss && 64 * i < batch.count; ++i) misses[i] = 0;
     batch.misses = misses;
-    map_any(kernels, sampler, batch, [&](size_t i) { return batch.index + (i * S::values); });
+    map_any(kernels, sampler, batch, Indices{batch.index});
     if constexpr (S::can_miss) {
       uint64_t missed = 0;
       for (size_t i = 0; 64 * i < batch.count; ++i) missed |= misses[i];

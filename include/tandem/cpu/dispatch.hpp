@@ -3,8 +3,7 @@
 
 #include "tandem/catalogue.hpp"
 #include "tandem/cpu/vector_kernels.hpp"
-#include "tandem/engine/philox4x32.hpp"
-#include "tandem/engine/tandem8x32.hpp"
+#include "tandem/engine/any_engine.hpp"
 
 namespace tandem {
 
@@ -21,7 +20,7 @@ namespace detail::cpu {
 
 template <class Engine>
 struct EngineKernels {
-  void (*write_rows)(RowWalk<Engine>&, size_t, unsigned char*);
+  void (*write_rows)(const Engine&, RowWalk&, size_t, unsigned char*);
   void (*open_fallbacks)(const Engine&, Fallbacks&, size_t);
 };
 
@@ -38,31 +37,28 @@ struct KernelTable<TypeList<Samplers...>>
     : EngineKernels<Tandem8x32>, EngineKernels<Philox4x32>, SamplerKernel<Samplers>... {
   static constexpr bool parameters_checked = true;  // before the fill, by the back end
 
-  void (*clear_backlog)(Backlog&);
+  void (*flush_stores)(PendingStores&);
   void (*end_streaming)();
 
-  template <class Engine>
-  void write_rows(RowWalk<Engine>& walk, size_t rows, unsigned char* out) const {
-    EngineKernels<Engine>::write_rows(walk, rows, out);
+  void write_rows(const AnyEngine& any, RowWalk& walk, size_t rows, unsigned char* out) const {
+    any.visit([&]<class Engine>(const Engine& engine) { this->EngineKernels<Engine>::write_rows(engine, walk, rows, out); });
   }
 
-  template <class Engine>
-  void open_fallbacks(const Engine& parent, Fallbacks& streams, size_t count) const {
-    EngineKernels<Engine>::open_fallbacks(parent, streams, count);
+  void open_fallbacks(const AnyEngine& any, Fallbacks& streams, size_t count) const {
+    any.visit([&]<class Engine>(const Engine& parent) { this->EngineKernels<Engine>::open_fallbacks(parent, streams, count); });
   }
 
-  // A user's own sampler is compiled here, one lane at a time.
   template <class S>
   void map_units(const S& sampler, const Units& units) const {
-    if constexpr (takes_vectors<S>) {
+    if constexpr (std::is_base_of_v<SamplerKernel<S>, KernelTable>) {
       SamplerKernel<S>::map_units(sampler, units);
     } else {
-      cpu::map_units<OneLane>(sampler, units);
+      InlineKernels<OneLane>::map_units(sampler, units);
     }
   }
 };
 
-using Kernels = KernelTable<VectorMaps>;
+struct Kernels : KernelTable<VectorMaps> {};
 
 // Throws if `instructions` is not supported.
 const Kernels& kernels_for(InstructionSet instructions);

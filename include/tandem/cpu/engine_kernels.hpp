@@ -14,35 +14,41 @@ TANDEM_FN auto transposed_places() {
   return Simd::template load<typename Simd::template Vec<uint32_t, Count>>(places);
 }
 
+// A 64-bit number plus a small one in each lane.
+template <class V>
+TANDEM_FN Wide<V> add_with_carry(uint64_t base, V addend) {
+  const Wide<uint32_t> parts = halves(base);
+  V low = V(parts.low) + addend;
+  return {low, select(low < V(parts.low), V(parts.high + 1), V(parts.high))};
+}
+
 // Finished output on its way past the cache. The engine's loop copies it a little at a time, since a burst of
 // such stores would stall the arithmetic.
-struct Backlog {
+struct PendingStores {
   unsigned char* to;
   const unsigned char* from;
   size_t lines;  // of 64 bytes
 };
 
 template <class Simd>
-TANDEM_FN void stream_lines(Backlog& backlog, size_t count) {
+TANDEM_FN void stream_lines(PendingStores& pending, size_t count) {
   TANDEM_UNROLL
-  for (size_t i = 0; i < count; ++i) Simd::stream_line(backlog.to + (64 * i), backlog.from + (64 * i));
-  backlog = {backlog.to + (64 * count), backlog.from + (64 * count), backlog.lines - count};
+  for (size_t i = 0; i < count; ++i) Simd::stream_line(pending.to + (64 * i), pending.from + (64 * i));
+  pending = {pending.to + (64 * count), pending.from + (64 * count), pending.lines - count};
 }
 
 template <class Simd>
-TANDEM_FN void clear_backlog(Backlog& shared) {
-  for (Backlog backlog = shared; backlog.lines != 0;) stream_lines<Simd>(backlog, 1);
+TANDEM_FN void flush_stores(PendingStores& shared) {
+  for (PendingStores pending = shared; pending.lines != 0;) stream_lines<Simd>(pending, 1);
   shared.lines = 0;
 }
 
 // Where a fill is in the stream. `chunks` holds the row's eight chunks while `live`, in a form that is the
 // kernel's own.
-template <class Engine>
 struct RowWalk {
   alignas(64) unsigned char chunks[ROW_BLOCKS * 32];
-  Engine engine;
   uint64_t row;
-  Backlog backlog;
+  PendingStores pending;
   bool live;
 };
 
@@ -55,13 +61,12 @@ class Sweep {
 
  public:
   TANDEM_FN void start(const Engine& engine, uint64_t row) {
-    Wide<uint32_t> first = halves(chunk_of(engine, row, 0));
+    const uint64_t first = chunk_of(engine, row, 0);
     TANDEM_UNROLL
     for (uint32_t i = 0; i < VECTORS; ++i) {
-      V low = V(first.low + (i * uint32_t{LANES})) + transposed_places<Simd, LANES>();
-      V high =
-          Chunks == ROW_BLOCKS ? V(first.high) : select(low < V(first.low), V(first.high + 1), V(first.high));
-      states_[i] = Engine::start(spread<V>(engine.key), Wide<V>{low, high});
+      Wide<V> chunks = add_with_carry(first, V(i * uint32_t{LANES}) + transposed_places<Simd, LANES>());
+      if (Chunks == ROW_BLOCKS) chunks.high = V(halves(first).high);  // one group's chunks never carry
+      states_[i] = Engine::start(broadcast<V>(engine.key), chunks);
     }
   }
 
@@ -85,10 +90,10 @@ class Sweep {
   }
 
   // Each group's rows follow one another; the groups are `group_rows` apart.
-  TANDEM_FN void write(unsigned char* out, size_t rows, size_t group_rows, Backlog& backlog) {
+  TANDEM_FN void write(unsigned char* out, size_t rows, size_t group_rows, PendingStores& pending) {
     constexpr size_t lines = Chunks * sizeof(Block) / 64;
     for (size_t row = 0; row < rows; ++row) {
-      if (backlog.lines >= lines) stream_lines<Simd>(backlog, lines);
+      if (pending.lines >= lines) stream_lines<Simd>(pending, lines);
       TANDEM_UNROLL
       for (size_t i = 0; i < VECTORS; ++i) {
         Words<V> blocks = transpose<Simd>(Engine::next(states_[i]));
@@ -108,10 +113,10 @@ class Sweep {
 
 // Writes the next `rows` rows of `walk`.
 template <class Simd, class Engine>
-TANDEM_FN void write_rows(RowWalk<Engine>& walk, size_t rows, unsigned char* out) {
+TANDEM_FN void write_rows(const Engine& shared_engine, RowWalk& walk, size_t rows, unsigned char* out) {
   constexpr size_t groups = Simd::sweep_chunks / ROW_BLOCKS;
-  const Engine engine = walk.engine;
-  Backlog backlog = walk.backlog;
+  const Engine engine = shared_engine;  // so that stores cannot seem to change it
+  PendingStores pending = walk.pending;
   const size_t group_rows = chunk_length_of(engine);
   while (rows != 0) {
     const uint32_t depth = depth_of(engine, walk.row);
@@ -119,7 +124,7 @@ TANDEM_FN void write_rows(RowWalk<Engine>& walk, size_t rows, unsigned char* out
     if (groups > 1 && depth == 0 && rows >= done) {
       Sweep<Simd, Engine, Simd::sweep_chunks> sweep;
       sweep.start(engine, walk.row);
-      sweep.write(out, group_rows, group_rows, backlog);
+      sweep.write(out, group_rows, group_rows, pending);
     } else {
       Sweep<Simd, Engine, ROW_BLOCKS> sweep;
       static_assert(sizeof(sweep) <= sizeof(walk.chunks));
@@ -130,7 +135,7 @@ TANDEM_FN void write_rows(RowWalk<Engine>& walk, size_t rows, unsigned char* out
         sweep.skip(depth);
       }
       done = least(rows, group_rows - depth);
-      sweep.write(out, done, 0, backlog);
+      sweep.write(out, done, 0, pending);
       if (depth + done != group_rows) sweep.template exchange<true>(walk.chunks);
     }
     walk.live = true;
@@ -138,7 +143,7 @@ TANDEM_FN void write_rows(RowWalk<Engine>& walk, size_t rows, unsigned char* out
     rows -= done;
     out += done * (ROW_BITS / 8);
   }
-  walk.backlog = backlog;
+  walk.pending = pending;
 }
 
 // Some fallback streams. Stream `i` has the number `base + codes[i] / 8`, and `codes[i] % 8` names a block of
@@ -156,12 +161,9 @@ template <class Simd, class Engine>
 TANDEM_FN void open_fallbacks(const Engine& parent, Fallbacks& streams, size_t count) {
   constexpr size_t lanes = lane_count<Simd, 4>;
   using V = typename Simd::template Vec<uint32_t, lanes>;
-  Wide<uint32_t> base = halves(streams.base);
   for (size_t i = 0; i < count; i += lanes) {
     V codes = lookup(streams.codes + i, transposed_places<Simd, lanes>());
-    V low = V(base.low) + shr<3>(codes);
-    Words<V> key = Engine::split_key(spread<V>(parent.key),
-                                     Wide<V>{low, select(low < V(base.low), V(base.high + 1), V(base.high))});
+    Words<V> key = Engine::split_key(broadcast<V>(parent.key), add_with_carry(streams.base, shr<3>(codes)));
     auto state = Engine::start(key, Wide<V>{codes & V(7), V(0)});
     Words<V> keys = transpose<Simd>(key);
     Words<V> blocks = transpose<Simd>(Engine::next(state));

@@ -16,14 +16,13 @@ class Filler {
 
  public:
   Filler(const Kernels& kernels, const PlanType& plan) : kernels_(kernels), plan_(plan) {
-    walk_.engine = plan.engine;
     walk_.row = 0;
-    walk_.backlog = {};
+    walk_.pending = {};
     walk_.live = false;
   }
 
   // What later calls of `fill` copy as they go, as far as they get.
-  Backlog& backlog() { return walk_.backlog; }
+  PendingStores& pending() { return walk_.pending; }
 
   // Gets ready to give `count` elements from `index` on. Just ahead of the last ones it walks on, rather than
   // seek.
@@ -86,7 +85,7 @@ class Filler {
       const size_t batch = batch_rows();
       if (is_raw<S> && next_ == end_ && units * UNIT_BYTES >= batch * ROW_BYTES) {
         const size_t rows = batch + (((units * UNIT_BYTES / ROW_BYTES) - batch) / BATCH_ROWS * BATCH_ROWS);
-        kernels_.write_rows(walk_, rows, out);
+        kernels_.write_rows(plan_.engine, walk_, rows, out);
         done = rows * ROW_BYTES / UNIT_BYTES;
       } else if (next_ + UNIT_BITS > end_) {
         refill(batch);
@@ -119,12 +118,12 @@ class Filler {
   void refill(size_t rows) {
     if (end_ != ROW_BITS) copy_bytes(buffer_, buffer_ + (end_ / 8) - ROW_BYTES, ROW_BYTES);
     next_ -= end_ - ROW_BITS;
-    kernels_.write_rows(walk_, rows, buffer_ + ROW_BYTES);
+    kernels_.write_rows(plan_.engine, walk_, rows, buffer_ + ROW_BYTES);
     end_ = (rows + 1) * ROW_BITS;
   }
 
   alignas(64) unsigned char buffer_[((BATCH_ROWS + 1) * ROW_BYTES) + OVERREAD_BYTES];
-  RowWalk<typename PlanType::Engine> walk_;
+  RowWalk walk_;
   const Kernels& kernels_;
   const PlanType& plan_;
   uint64_t position_ = 0;  // in the stream, of the next unit

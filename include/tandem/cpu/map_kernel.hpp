@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tandem/cpu/one_lane.hpp"
-#include "tandem/cpu/several_lanes.hpp"
+#include "tandem/cpu/unrolled_lanes.hpp"
 #include "tandem/cpu/varied.hpp"
 
 namespace tandem::detail::cpu {
@@ -19,11 +19,18 @@ struct Units {
   uint64_t* misses;  // zeros, which get a bit for each unit that missed
 };
 
-// A long map without misses has few values alive at once, so there are registers for more vectors.
+// A long map without misses has few values alive at once, so there are registers for more vectors. With parameters per
+// element, the terms need those registers.
 template <class Simd, class S>
 inline constexpr size_t map_vectors =
-    Simd::map_vectors == 1 || S::can_miss || S::is_light || is_varied<S> ? Simd::map_vectors
-                                                                         : 2 * Simd::map_vectors;
+    Simd::map_vectors == 1 || is_varied<S> ? 1 : (S::can_miss || S::is_light ? 1 : 2) * Simd::map_vectors;
+
+// The widest lane that a map has.
+template <class S>
+inline constexpr size_t lane_bytes = greatest(sizeof(typename S::Word), sizeof(typename S::value_type));
+template <class S>
+  requires is_varied<S>
+inline constexpr size_t lane_bytes<S> = greatest(sizeof(typename S::Word), S::parameter_bytes);
 
 template <class Simd, class S, class = std::make_index_sequence<map_vectors<Simd, S>>>
 class VectorMap;
@@ -33,7 +40,7 @@ template <class Simd, class S, size_t... I>
 class VectorMap<Simd, S, std::index_sequence<I...>> {
   using T = typename S::value_type;
   using Word = typename S::Word;
-  static constexpr size_t LANES = lane_count<Simd, greatest(sizeof(Word), sizeof(T))>;
+  static constexpr size_t LANES = lane_count<Simd, lane_bytes<S>>;
   static constexpr size_t VECTOR_BITS = LANES * S::width * S::values;
   using V = typename Simd::template Vec<Word, LANES>;
 
@@ -42,16 +49,17 @@ class VectorMap<Simd, S, std::index_sequence<I...>> {
   static constexpr size_t UNIT_BYTES = S::values * sizeof(T);
 
   // The lanes that a map gets.
-  using All = std::conditional_t<sizeof...(I) == 1, V, Several<V, I...>>;
+  using All = std::conditional_t<sizeof...(I) == 1, V, Unrolled<V, I...>>;
 
-  static TANDEM_FN All terms(const Word* from, [[maybe_unused]] unsigned value) {
+  // A parameter for each unit, or for member `value` of each pair, in the order of lanes that their words have.
+  template <class Lane>
+  static TANDEM_FN auto parameters(const unsigned char* from, [[maybe_unused]] unsigned value) {
+    using P = typename Simd::template Vec<Lane, LANES>;
     if constexpr (S::values == 1) {
-      return All{Simd::template load<V>(from + (I * LANES))...};
+      return Simd::template load<P>(from);
     } else {
-      // In the order of lanes that a pair's words have.
-      V pairs[sizeof...(I)][2];
-      (load(reinterpret_cast<const unsigned char*>(from + (2 * I * LANES)), 0, pairs[I]), ...);
-      return All{pairs[I][value]...};
+      const Pair<P> parted = Simd::swap_pairs(Simd::template load<P>(from), Simd::template load<P>(from + (LANES * sizeof(Lane))));
+      return value == 0 ? parted.z0 : parted.z1;
     }
   }
 
@@ -83,24 +91,24 @@ class VectorMap<Simd, S, std::index_sequence<I...>> {
   }
 
   template <size_t Which, class R>
-  static TANDEM_FN R part(const Several<R, I...>& values) {
+  static TANDEM_FN R part(const Unrolled<R, I...>& values) {
     return values.part[Which];
   }
 
   template <size_t Which, class R>
-  static TANDEM_FN Pair<R> part(const Pair<Several<R, I...>>& pairs) {
+  static TANDEM_FN Pair<R> part(const Pair<Unrolled<R, I...>>& pairs) {
     return {pairs.z0.part[Which], pairs.z1.part[Which]};
   }
 
   template <size_t Which, class R, class M>
-  static TANDEM_FN Attempt<R, M> part(const Attempt<Several<R, I...>, SeveralMasks<M, I...>>& attempts) {
+  static TANDEM_FN Attempt<R, M> part(const Attempt<Unrolled<R, I...>, UnrolledMasks<M, I...>>& attempts) {
     return {attempts.value.part[Which], attempts.missed.part[Which]};
   }
 
   static TANDEM_FN void load(const unsigned char* bits, size_t offset, V* words) {
     const unsigned char* from = bits + (offset / 8);
     if constexpr (S::width == 1) {
-      words[0] = Simd::template spread_bits<V>(OneLane::load<uint32_t>(from) >> (offset % 8));
+      words[0] = Simd::template unpack_bits<V>(OneLane::load<uint32_t>(from) >> (offset % 8));
     } else if constexpr (unit_words<S> == 1) {
       words[0] = Simd::template load<V, UnsignedOfSize<S::width / 8>>(from);
     } else if constexpr (LANES == 1) {
@@ -166,13 +174,21 @@ TANDEM_FN void map_range(const S& sampler, const Units& units, size_t first, siz
 template <class Simd, class S>
 TANDEM_FN void map_units(const S& shared_sampler, const Units& shared_units) {
   using Map = VectorMap<Simd, S>;
-  const S sampler = shared_sampler;  // so that stores cannot seem to change these
+  // Copies, so that stores cannot seem to change them.
+  const std::conditional_t<is_varied<S>, const S&, S> sampler = shared_sampler;
   const Units units = shared_units;
   const size_t whole = units.count / Map::UNITS * Map::UNITS;
-  map_range<Map>(sampler, units, 0, whole, units.out);
-  if (whole == units.count) return;
   alignas(64) unsigned char last[Map::UNITS * Map::UNIT_BYTES];
-  map_range<VectorMap<Simd, S, std::index_sequence<0>>>(sampler, units, whole, units.count, last);
+  if constexpr (map_vectors<Simd, S> == 1) {
+    // A loop, so that the whole vectors and the rest share one copy of the map.
+    TANDEM_ROLLED
+    for (size_t first = 0; first < units.count; first = first < whole ? whole : units.count)
+      map_range<Map>(sampler, units, first, first < whole ? whole : units.count, first < whole ? units.out : last);
+  } else {
+    map_range<Map>(sampler, units, 0, whole, units.out);
+    map_range<VectorMap<Simd, S, std::index_sequence<0>>>(sampler, units, whole, units.count, last);
+  }
+  if (whole == units.count) return;
   copy_bytes(units.out + (whole * Map::UNIT_BYTES), last, (units.count - whole) * Map::UNIT_BYTES);
   if constexpr (S::can_miss) units.misses[whole / 64] &= (uint64_t{1} << (units.count % 64)) - 1;
 }

@@ -16,7 +16,7 @@ struct OneLane {
   static constexpr size_t map_vectors = 1;   // mapped together; a power of two
 
   template <class T, size_t Count>
-  using Vec = Like<T, uint32_t>;
+  using Vec = Rebind<T, uint32_t>;
 
   // Lanes from an array of `Stored`, which may be narrower and need not be aligned.
   template <class V, class Stored = LaneOf<V>>
@@ -28,7 +28,7 @@ struct OneLane {
 
   // Bit `i` of `bits` in lane `i`.
   template <class V>
-  static TANDEM_FN V spread_bits(uint32_t bits) {
+  static TANDEM_FN V unpack_bits(uint32_t bits) {
     return bits & 1;
   }
 

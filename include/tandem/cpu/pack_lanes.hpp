@@ -32,7 +32,7 @@ struct Pack {
   using Raw = RawPack<T, N>;
   using Mask = PackMask<sizeof(T), N>;
   template <class Other>
-  using Like = Pack<Other, N>;
+  using Rebind = Pack<Other, N>;
 
   Raw raw;
 
@@ -169,7 +169,7 @@ struct Packs : OneLane {
 
   template <class V, class Stored = typename V::Lane>
   static TANDEM_FN V load(const void* from) {
-    typename V::template Like<Stored> stored;
+    typename V::template Rebind<Stored> stored;
     copy_bytes(&stored.raw, from, sizeof(stored.raw));
     return resize<typename V::Lane>(stored);
   }
@@ -183,7 +183,7 @@ struct Packs : OneLane {
   }
 
   template <class V>
-  static TANDEM_FN V spread_bits(uint32_t bits) {
+  static TANDEM_FN V unpack_bits(uint32_t bits) {
     return V::of((V(bits).raw >> typename V::Raw{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}) & 1U);
   }
 

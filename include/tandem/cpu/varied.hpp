@@ -1,56 +1,81 @@
-// Parameters per element, in vectors. Each element's sampler is made alone, and their terms are then laid
-// side by side.
-//
-// A sampler takes part by a member `InLanes<P>`: its map, with the same leading terms in lanes of type `P`.
+// Parameters per element, in vectors. Each vector of elements loads its parameters, prepares its terms and maps.
 #pragma once
 
-#include "tandem/stream/unit.hpp"
+#include "tandem/distribution/per_element.hpp"
 
-namespace tandem::detail {
+namespace tandem::detail::cpu {
 
-// Stands for up to `CAPACITY` units, each with its own `S`.
-template <class S>
-struct Varied : Sampler<Varied<S>, typename S::value_type, S::width, S::values> {
-  using Word = typename S::Word;
-  using Real = std::conditional_t<sizeof(Word) == 4, float, double>;
-  static constexpr bool can_miss = S::can_miss;
-  static constexpr size_t CAPACITY = 64;
-  static constexpr size_t TERMS = sizeof(typename S::template InLanes<Rounded<Real>>) / sizeof(Word);
-  using Terms = Word[TERMS][CAPACITY * S::values];
+// Which elements of a fill some units are. They follow one another from `first` on, unless `listed` has their distances
+// from it, each of which then stands for `repeats` units.
+struct Indices {
+  uint64_t first;
+  const uint16_t* listed = nullptr;
+  size_t repeats = 1;
 
-  const Terms* terms;
-
-  static TANDEM_FN auto table(InPlace place) { return S::table(place); }
-
-  static TANDEM_FN void lay(Terms& terms, size_t element, const S& own) {
-    Word words[TERMS];
-    copy_bytes(words, &own, sizeof(words));
-    TANDEM_UNROLL
-    for (size_t i = 0; i < TERMS; ++i) terms[i][element] = words[i];
+  TANDEM_FN uint64_t of(size_t unit, unsigned values) const {
+    return first + (listed != nullptr ? listed[unit / repeats] : unit * values);
   }
+};
 
-  // Maps the units from `first` on. `Loader::terms(pointer, value)` reads the lanes of one value of each.
+// Stands for up to `CAPACITY` units of an `ElementSampler`, whose parameters have been gathered side by side.
+template <class D, class T, unsigned Form, class = std::make_index_sequence<parameter_count<D>>>
+struct Varied;
+
+template <class D, class T, unsigned Form, size_t... I>
+struct Varied<D, T, Form, std::index_sequence<I...>>
+    : Sampler<Varied<D, T, Form>, T, ElementSampler<D, T, Form>::width, ElementSampler<D, T, Form>::values> {
+  using Elements = ElementSampler<D, T, Form>;
+  using Word = typename Elements::Word;
+  template <size_t K>
+  using Lane = ParameterLane<ParameterOf<D, T, K>>;
+
+  static constexpr bool can_miss = Elements::can_miss;
+  static constexpr size_t CAPACITY = 256;
+  static constexpr size_t parameter_bytes = ((sizeof(Lane<I>) == 8) || ...) ? 8 : 4;
+
+  alignas(64) unsigned char entries[sizeof...(I)][CAPACITY * Elements::values * parameter_bytes];
+
+  static TANDEM_FN auto table(InPlace place) { return Elements::table(place); }
+
+  // Maps the units from `first` on. `Loader::parameters<Lane>(pointer, value)` reads one value's entry of each.
   template <class Loader, class Table, class U>
   TANDEM_FN auto map_from(size_t first, const Table& table, const U* words) const {
     auto result = map_value<Loader>(0, first, table, words);
-    if constexpr (S::values == 2) result.z1 = map_value<Loader>(1, first, table, words).z1;
+    if constexpr (Elements::values == 2) result.z1 = map_value<Loader>(1, first, table, words).z1;
     return result;
   }
 
  private:
   template <class Loader, class Table, class U>
   TANDEM_FN auto map_value(unsigned value, size_t first, const Table& table, const U* words) const {
-    U lanes[TERMS];
-    TANDEM_UNROLL
-    for (size_t i = 0; i < TERMS; ++i) lanes[i] = Loader::terms((*terms)[i] + (first * S::values), value);
-    return map_words<S>(bit_cast<typename S::template InLanes<Like<Real, U>>>(lanes), table, words,
-                        std::make_index_sequence<unit_words<S>>());
+    return map_unit(D::template prepare<T, Form>(Loader::template parameters<Lane<I>>(
+                        entries[I] + (first * Elements::values * sizeof(Lane<I>)), value)...),
+                    table, words);
   }
 };
 
 template <class S>
-inline constexpr bool is_varied = false;
-template <class S>
-inline constexpr bool is_varied<Varied<S>> = true;
+inline constexpr bool is_varied = requires { S::parameter_bytes; };
 
-}  // namespace tandem::detail
+// Integers of one width share their kernels.
+template <class D, class T, unsigned Form>
+using VariedFor = Varied<D, std::conditional_t<std::is_integral_v<T>, BitsOf<T>, T>, Form>;
+
+// Copies parameter `k` of `count` units, from unit `first` on. A vector's spare lanes repeat the last element.
+template <class P>
+TANDEM_NOINLINE void gather_entries(const ParameterArrays& arrays, unsigned k, const Indices& indices, size_t first,
+                                    size_t count, unsigned values, void* out) {
+  auto* lanes = static_cast<ParameterLane<P>*>(out);
+  size_t done = count;
+  if (indices.listed == nullptr) {
+    const uint64_t index = indices.of(first, values);
+    done = least<uint64_t>(count * values, arrays.count - index);
+    arrays.gather<P>(k, index, done, lanes);
+  } else {
+    for (size_t i = 0; i < count; ++i)
+      lanes[i] = static_cast<ParameterLane<P>>(arrays.entry<P>(k, arrays.locate(indices.of(first + i, values))));
+  }
+  for (size_t i = done; i < align(count, 16) * values; ++i) lanes[i] = lanes[done - 1];
+}
+
+}  // namespace tandem::detail::cpu

@@ -11,14 +11,33 @@
 
 namespace tandem::detail::cpu {
 
-// The kernels, called in place. cpu/dispatch.hpp has the other source of them: the library's, by instruction
-// set.
+// Samplers whose values are the stream's bytes.
+template <class S>
+inline constexpr bool is_raw = false;
+template <class T>
+inline constexpr bool is_raw<Standard<T>> = is_integer<T>;
+
+template <class D, class T, unsigned Form>
+struct VectorMapsOf {
+  using S = typename Described<D, T>::template SamplerOf<Form>;
+  using Type = std::conditional_t<takes_arrays<D>, TypeList<S, VariedFor<D, T, Form>>,
+                                  std::conditional_t<is_raw<S>, TypeList<>, TypeList<S>>>;
+};
+
+template <class D, class T, unsigned Form>
+using PickVectorMaps = typename VectorMapsOf<D, T, Form>::Type;
+
+// The samplers whose maps take vectors. The library compiles each for every instruction set.
+using VectorMaps = decltype(Collect<PickVectorMaps>{} + TypeList<FeistelRound>{});
+
+// The kernels, called in place. cpu/dispatch.hpp has the other source of them: the library's, by instruction set.
 template <class Simd>
 struct InlineKernels {
   static constexpr bool parameters_checked = false;
+
   template <class Engine>
-  static TANDEM_FN void write_rows(RowWalk<Engine>& walk, size_t rows, unsigned char* out) {
-    cpu::write_rows<Simd>(walk, rows, out);
+  static TANDEM_FN void write_rows(const Engine& engine, RowWalk& walk, size_t rows, unsigned char* out) {
+    cpu::write_rows<Simd>(engine, walk, rows, out);
   }
 
   template <class Engine>
@@ -29,7 +48,7 @@ struct InlineKernels {
   // A user's own sampler goes one lane at a time.
   template <class S>
   static TANDEM_FN void map_units(const S& sampler, const Units& units) {
-    cpu::map_units<std::conditional_t<takes_vectors<S>, Simd, OneLane>>(sampler, units);
+    cpu::map_units<std::conditional_t<is_listed<S, VectorMaps>, Simd, OneLane>>(sampler, units);
   }
 };
 

@@ -39,7 +39,7 @@ struct DevicePlan {
   const DeviceState<Engine>* state;
   uint32_t expected_chunk_length;  // it shapes the work, and changes no value
 
-  TANDEM_FN Resolved resolve() const { return {sampler, state->engine, align<S::width>(state->position)}; }
+  TANDEM_FN Resolved resolve() const { return {sampler, state->engine, align(state->position, S::width)}; }
   uint32_t chunk_length() const { return expected_chunk_length; }
 };
 
@@ -50,8 +50,8 @@ __global__ void set_state(DeviceState<Engine>* state, DeviceState<Engine> value)
 
 template <class S, class Engine>
 __global__ void advance_state(DeviceState<Engine>* state, uint64_t n) {
-  state->overran = state->overran || !fits<S>(state->position, n);
-  state->position = span_of<S>(state->position, n).end;
+  state->overran = state->overran || !fits(layout_of<S>(), state->position, n);
+  state->position = span_of(layout_of<S>(), state->position, n).end;
 }
 
 }  // namespace detail
@@ -65,7 +65,10 @@ class DeviceGenerator {
   using State = detail::DeviceState<Engine>;
 
  public:
-  DeviceGenerator(cudaStream_t stream, const G& rng) : memory_(detail::cuda_allocate(sizeof(State))) {
+  DeviceGenerator(cudaStream_t stream, const G& rng) {
+    detail::require(!detail::Backend<cudaStream_t>::is_capturing(stream),
+                    "tandem: make a DeviceGenerator before the capture, or each replay would seed it again");
+    memory_ = detail::cuda_allocate(sizeof(State));
     reseed(stream, rng);
   }
 
@@ -85,9 +88,9 @@ class DeviceGenerator {
   // Waits for the stream. A kernel cannot refuse a fill that passes the stream's end, so this throws for it.
   G read(cudaStream_t stream) const {
     State copy{};
-    detail::check_cuda(cudaMemcpyAsync(&copy, state(), sizeof(copy), cudaMemcpyDeviceToHost, stream),
-                       "a copy from the device");
-    detail::check_cuda(cudaStreamSynchronize(stream), "a copy from the device");
+    using Backend = detail::Backend<cudaStream_t>;
+    detail::require(!Backend::is_capturing(stream), "tandem: read waits for the stream, which would destroy its capture");
+    Backend::download(stream, &copy, state(), sizeof(copy));
     detail::require<std::length_error>(!copy.overran, "tandem: a fill from this generator passed 2^64 bits");
     return detail::Access::make<G>(copy.engine, copy.position);
   }

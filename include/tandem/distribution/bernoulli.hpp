@@ -3,37 +3,29 @@
 //   tandem::fill(where, mask, n, rng, tandem::Bernoulli(0.9));
 #pragma once
 
+#include "tandem/base/cxx20.hpp"
 #include "tandem/math/fixed_product.hpp"
+#include "tandem/stream/description.hpp"
 #include "tandem/stream/purposes.hpp"
-#include "tandem/stream/sampler.hpp"
 
 namespace tandem {
+namespace detail {
 
-// Compares a uniform with `p`, leading bits first: 16 from the stream, and on a tie 64 more from the
-// fallback.
-class Bernoulli : public Sampler<Bernoulli, bool, 16> {
+// Compares a uniform with `p`, leading bits first: 16 from the stream, and on a tie 64 more from the fallback.
+template <class P>
+class BernoulliSampler : public Sampler<BernoulliSampler<P>, bool, 16> {
  public:
-  using Parameters = detail::TypeList<double>;
   static constexpr bool can_miss = true;
   static constexpr uint64_t purpose = PURPOSE_BERNOULLI;
 
-  TANDEM_FN explicit Bernoulli(double p = 0.5) : Bernoulli(detail::Unchecked{}, p) {
-    detail::refuse(fault(p));
-  }
-
-  TANDEM_FN Bernoulli(detail::Unchecked /*tag*/, double p) {
-    const detail::Wide<uint64_t> digits = detail::fixed_product(uint64_t{1} << 16, p);
-    head_ = static_cast<uint32_t>(digits.high);
+  TANDEM_FN explicit BernoulliSampler(P p) {
+    const auto digits = fixed_product(Rebind<uint64_t, P>(1 << 16), p);
+    head_ = resize<uint32_t>(digits.high);
     tail_ = digits.low;
   }
 
-  static TANDEM_FN const char* fault(double p) {
-    return detail::is_probability(p) ? nullptr : "tandem::Bernoulli: p must be from 0 to 1";
-  }
-
   template <class U>
-  TANDEM_FN Attempt<U, detail::MaskOf<U>> map(U x) const {
-    using detail::shr;
+  TANDEM_FN Attempt<U, MaskOf<U>> map(U x) const {
     return {shr<31>(x - U(head_)), x == U(head_)};
   }
 
@@ -43,8 +35,33 @@ class Bernoulli : public Sampler<Bernoulli, bool, 16> {
   }
 
  private:
-  uint64_t tail_;
-  uint32_t head_;
+  Rebind<uint64_t, P> tail_;
+  Rebind<uint32_t, P> head_;
+};
+
+struct BernoulliDescription : Description {
+  using Types = TypeList<bool, uint8_t>;
+
+  static TANDEM_FN constexpr Metadata metadata() {
+    return {.name = "bernoulli",
+            .cpp_name = "Bernoulli",
+            .python_name = "bernoulli",
+            .summary = "True with probability `p`.",
+            .usual_type = "bool",
+            .examples = "bool 0.3",
+            .parameters = {{"p", "p", ParameterType::float64, Constraint::probability, 0.5}}};
+  }
+
+  template <class T, unsigned Form, class P>
+  static TANDEM_FN BernoulliSampler<P> prepare(P p) {
+    return BernoulliSampler<P>(p);
+  }
+};
+
+}  // namespace detail
+
+struct Bernoulli : detail::Prepared<detail::BernoulliDescription, bool> {
+  TANDEM_FN explicit Bernoulli(double p = 0.5) : Prepared(p) {}
 };
 
 }  // namespace tandem

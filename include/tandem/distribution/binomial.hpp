@@ -3,29 +3,45 @@
 //   tandem::fill(where, counts, n, rng, tandem::Binomial<uint32_t>(trials, p));
 #pragma once
 
-#include "tandem/distribution/bounded.hpp"
+#include "tandem/base/cxx20.hpp"
 #include "tandem/distribution/count.hpp"
+#include "tandem/stream/description.hpp"
 
 namespace tandem {
+namespace detail {
+
+struct BinomialDescription : Description {
+  using Types = CountTypes;
+
+  static TANDEM_FN constexpr Metadata metadata() {
+    return {.name = "binomial",
+            .cpp_name = "Binomial",
+            .python_name = "binomial",
+            .summary = "Successes in `n` trials, each with the probability `p`.",
+            .usual_type = "i64",
+            .examples = "u32 20 0.3; u32 100 0.3; i64 100000 0.9",
+            .parameters = {{"trials", "n", ParameterType::uint64, Constraint::none, 1, REQUIRED},
+                           {"p", "p", ParameterType::float64, Constraint::probability, 0.5, REQUIRED}}};
+  }
+
+  template <class T>
+  static TANDEM_FN const char* cross_check(uint64_t trials, double /*p*/) {
+    return trials > largest_of<T> ? "trials is too large for the output type" : nullptr;
+  }
+
+  template <class T, unsigned Form, class U, class P>
+  static TANDEM_FN Count<BitsOf<T>, P> prepare(U trials, P p) {
+    return {trials, p};
+  }
+};
+
+}  // namespace detail
 
 // `T` must hold `trials`.
-template <class T>
-struct Binomial : detail::CountOf<T> {
-  static_assert(detail::is_integer<T>, "Binomial is for integers");
-  using Parameters = detail::TypeList<uint64_t, double>;
-
-  TANDEM_FN Binomial(uint64_t trials, double p)
-      : Binomial(detail::Unchecked{}, trials, detail::is_probability(p) ? p : 0) {
-    detail::refuse(fault(trials, p));
-  }
-
-  TANDEM_FN Binomial(detail::Unchecked /*tag*/, uint64_t trials, double p)
-      : detail::CountOf<T>(detail::Count<detail::BitsOf<T>>(trials, p)) {}
-
-  static TANDEM_FN const char* fault(uint64_t trials, double p) {
-    if (trials > detail::largest_of<T>) return "tandem::Binomial: trials is too large for the output type";
-    return detail::is_probability(p) ? nullptr : "tandem::Binomial: p must be from 0 to 1";
-  }
+template <detail::Integer T>
+struct Binomial : detail::Prepared<detail::BinomialDescription, T> {
+  TANDEM_FN Binomial(detail::Checked<uint64_t> trials, double p)
+      : Binomial::Prepared(trials.get("tandem::Binomial: trials must be from 0 to 2^64 - 1"), p) {}
 };
 
 }  // namespace tandem

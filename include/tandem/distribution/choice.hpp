@@ -6,7 +6,7 @@
 #pragma once
 
 #include "tandem/base/soft_float.hpp"
-#include "tandem/base/tame.hpp"
+#include "tandem/base/in_range.hpp"
 #include "tandem/stream/sampler.hpp"
 
 namespace tandem {
@@ -19,19 +19,42 @@ struct ChoiceTable {
   uint32_t m;
 };
 
+namespace detail {
+
+// A base of the distributions that own their table. A `Choice` must not be made from a temporary one.
+struct OwnsTable {};
+
+template <class D>
+using IfOwnsTable = std::enable_if_t<std::is_base_of_v<OwnsTable, D>>;
+
+}  // namespace detail
+
 // What `fill_choice` gives. An empty table is refused where it is used.
 class Choice : public Sampler<Choice, uint32_t, 64> {
  public:
-  static constexpr unsigned table_bytes = sizeof(ChoiceTable);
+  // A word of the guide has a column's `cut / capacity` in its top 20 bits, and its alias in the rest.
+  static constexpr unsigned GUIDE_WORDS = 4096;
+  static constexpr unsigned table_bytes = 4 * GUIDE_WORDS;
 
   // Gives `first` plus the index.
-  TANDEM_FN explicit Choice(const ChoiceTable& table, uint32_t first = 0)
-      : table_(table), first_(first), guided_(table.m <= guide_words ? table.m : 0) {}
+  TANDEM_FN explicit Choice(const ChoiceTable& table, detail::Checked<uint32_t> first = 0U)
+      : table_(table),
+        first_(first.get("tandem::Choice: first must fit uint32_t")),
+        guided_(table.m <= GUIDE_WORDS ? table.m : 0),
+        inverse_capacity_(detail::reciprocal_in_range<detail::Rounded<float>>(static_cast<float>(table.capacity | 1)).raw) {
+    detail::require(table.m == 0 || table.m - 1 <= ~first_, "tandem::Choice: first plus the last index must fit uint32_t");
+  }
+
+  // These would dangle, since the table ends with its owner. Keep the owner in a variable.
+  template <class Owner, class = detail::IfOwnsTable<Owner>>
+  Choice(const Owner&&) = delete;
+  template <class Owner, class = detail::IfOwnsTable<Owner>>
+  Choice& operator=(const Owner&&) = delete;
 
   TANDEM_FN const ChoiceTable& entries() const { return table_; }
-  TANDEM_FN detail::Memory array(unsigned which) const {
-    return which == 0 ? detail::Memory{table_.cut, uint64_t{8} * table_.m}
-                      : detail::Memory{table_.alias, uint64_t{4} * table_.m};
+  TANDEM_FN detail::ByteRange array(unsigned which) const {
+    return which == 0 ? detail::ByteRange{table_.cut, uint64_t{8} * table_.m}
+                      : detail::ByteRange{table_.alias, uint64_t{4} * table_.m};
   }
 
   TANDEM_FN void check(uint64_t /*n*/) const {
@@ -40,8 +63,13 @@ class Choice : public Sampler<Choice, uint32_t, 64> {
   }
 
   template <class Place>
-  TANDEM_FN ChoiceTable table(Place&& /*place*/) const {
-    return table_;
+  TANDEM_FN auto table(Place&& place) const {
+    return place.guide(*this);
+  }
+
+  template <class U>
+  TANDEM_FN U map(U x) const {
+    return map(table_, x);
   }
 
   template <class U>
@@ -55,34 +83,29 @@ class Choice : public Sampler<Choice, uint32_t, 64> {
     return select(height < lookup(table.cut, column), column, lookup(table.alias, column)) + U(first_);
   }
 
-  // A word of the guide has a column's `cut / capacity` in its top 20 bits, and its alias in the rest.
-  static constexpr unsigned guide_words = 4096;
-
   TANDEM_FN uint32_t guide_size() const { return detail::greatest(guided_, 1U); }
 
   TANDEM_FN uint32_t guide_word(uint32_t i) const {
-    // Any rounding will do.
-    const float inverse =
-        detail::tame_reciprocal<detail::Rounded<float>>(static_cast<float>(table_.capacity)).raw;
-    const float share = static_cast<float>(table_.cut[i]) * inverse * 0x1p20F;
-    return (static_cast<uint32_t>(detail::least(share, 0x1p20F - 1)) * guide_words) + table_.alias[i];
+    const float share = static_cast<float>(table_.cut[i]) * inverse_capacity_ * 0x1p20F;  // any rounding will do
+    return (static_cast<uint32_t>(detail::least(share, 0x1p20F - 1)) * GUIDE_WORDS) + table_.alias[i];
   }
 
-  TANDEM_FN uint32_t guided(const uint32_t* guide, uint64_t x) const {
+  TANDEM_FN uint32_t map(detail::Guide guide, uint64_t x) const {
     using namespace detail;
-    constexpr uint32_t doubt = 4 * guide_words;
+    constexpr uint32_t doubt = 4 * GUIDE_WORDS;
     // The low word of `x` adds less than `m` to this. Without a guide it is 0, and never sure.
     const Wide<uint32_t> top = mul_wide(halves(x).high, guided_);
-    const uint32_t word = guide[top.high];
+    const uint32_t word = guide.words[top.high];
     if (TANDEM_RARELY(top.low - word + doubt < 2 * doubt || top.low >= 0 - guided_))
       return static_cast<uint32_t>(map(table_, x));
-    return (top.low < word ? top.high : word % guide_words) + first_;
+    return (top.low < word ? top.high : word % GUIDE_WORDS) + first_;
   }
 
  private:
   ChoiceTable table_;
   uint32_t first_;
   uint32_t guided_;  // `m`, or 0 if a guide cannot hold that many
+  float inverse_capacity_;
 };
 
 #ifndef __CUDACC_RTC__
@@ -107,10 +130,10 @@ inline bool choice_build(ChoiceTable& table, const double* weights, size_t m, ui
   if (m == 0 || m > 0xffffffff || weights == nullptr || cut == nullptr || alias == nullptr) return false;
   size_t heaviest = 0;
   for (size_t i = 0; i < m; ++i) {
-    if (!is_finite(weights[i]) || rank(weights[i]) < 0) return false;
-    if (rank(weights[i]) > rank(weights[heaviest])) heaviest = i;
+    if (!is_finite(weights[i]) || ordered_bits(weights[i]) < 0) return false;
+    if (ordered_bits(weights[i]) > ordered_bits(weights[heaviest])) heaviest = i;
   }
-  if (rank(weights[heaviest]) == 0) return false;
+  if (ordered_bits(weights[heaviest]) == 0) return false;
 
   int scale = 63 - bit_length(m) - (unpack(weights[heaviest]).exponent + Format<double>::fraction);
   uint64_t total = 0;

@@ -5,12 +5,12 @@
 #pragma once
 
 #include "tandem/math/stirling.hpp"
-#include "tandem/math/unit.hpp"
+#include "tandem/math/uniform01.hpp"
 #include "tandem/stream/sampler.hpp"
 
 namespace tandem::detail {
 
-// Its terms are lanes of type `P`. `Count` sets them.
+// Its terms are lanes of type `P`. `Count` prepares them.
 template <class P>
 class CountMap {
  public:
@@ -20,8 +20,8 @@ class CountMap {
     if (any(!large())) count = search(first);
     if (any(large())) {
       Proposal<U> proposal = propose(first);
-      Mass<Like<double, U>> mass = mass_at(proposal.offset);
-      auto level = tame_quotient(unit_complement(second) * proposal.square, proposal.slope);
+      Mass<Rebind<double, U>> mass = mass_at(proposal.offset);
+      auto level = divide_in_range(one_minus_uniform01(second) * proposal.square, proposal.slope);
       auto missed = mass.impossible || minus_log<1>(level * level * mass.breadth) < mass.loss + mass.loss;
       count = {select(large(), proposal.steps + U(base_), count.value),
                choose(large(), missed, count.missed)};
@@ -30,14 +30,14 @@ class CountMap {
   }
 
  protected:
-  using Whole = Like<uint64_t, P>;
+  using Whole = Rebind<uint64_t, P>;
   static constexpr uint64_t LARGE_MEAN = 24;
 
   // An offset from `base_`, as an integer and as a real. The hat's height there is `square / slope`.
   template <class U>
   struct Proposal {
     U steps;
-    Like<double, U> offset, square, slope;
+    Rebind<double, U> offset, square, slope;
   };
 
   // On the hat's scale it is `exp(-loss) / sqrt(breadth)`.
@@ -63,10 +63,10 @@ class CountMap {
   // division. Only rounding can leave something after the last mass, and that is a miss.
   template <class U>
   TANDEM_FN Attempt<U, MaskOf<U>> search(U word) const {
-    using R = Like<double, U>;
+    using R = Rebind<double, U>;
     P mass = first_mass_;
     Rounded<double> j = 0.0;
-    R rest = unit(word) - to_lanes<R>(mass);
+    R rest = to_uniform01(word) - to_lanes<R>(mass);
     U done = 0;  // steps that began with nothing left
     uint32_t step = 0;
     for (; step < 100 && (any(Whole(step) < usual_) || any(!(rest < R(0.0)))); step += 4) {
@@ -83,12 +83,12 @@ class CountMap {
 
   template <class U>
   TANDEM_FN Proposal<U> propose(U across) const {
-    using R = Like<double, U>;
+    using R = Rebind<double, U>;
     R a = to_lanes<R>(a_);
     R b = to_lanes<R>(b_);
     R u = fma(top_bits(across | U(1 << 11)), 0x1p-53, -0.5);
     R margin = R(0.5) - magnitude(u);
-    R proposed = fma(tame_quotient(a, margin), u + u, fma(u, b, to_lanes<R>(fraction_)));
+    R proposed = fma(divide_in_range(a, margin), u + u, fma(u, b, to_lanes<R>(fraction_)));
     R rounded = at_most(at_least(proposed, -0x1p50), 0x1p50) + double{ROUNDER<double>};
     R square = margin * margin;
     return {to_bits(rounded) - to_bits(R(ROUNDER<double>)), rounded - double{ROUNDER<double>}, square,
@@ -100,12 +100,12 @@ class CountMap {
     R excess = offset - to_lanes<R>(fraction_);
     R k = offset + to_lanes<R>(base_real_);
     Mass<R> mass = {deviance(at_least(k, 0.0), excess, to_lanes<R>(inverse_mean_)),
-                    spread(k) * to_lanes<R>(squared_height_), k < R(0.0)};
+                    two_pi_times(k) * to_lanes<R>(squared_height_), k < R(0.0)};
     if (!any(P(0.0) < binomial_)) return mass;
     R rest = to_lanes<R>(base_rest_) - offset;
     return {mass.loss +
                 (deviance(at_least(rest, 0.0), -excess, to_lanes<R>(inverse_rest_)) + to_lanes<R>(constant_)),
-            mass.breadth * spread(rest), mass.impossible || rest < R(0.0)};
+            mass.breadth * two_pi_times(rest), mass.impossible || rest < R(0.0)};
   }
 
   Whole base_ = 0;               // the whole part of the mean

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "tandem/math/log.hpp"
-#include "tandem/math/unit.hpp"
-#include "tandem/stream/sampler.hpp"
+#include "tandem/math/uniform01.hpp"
+#include "tandem/stream/description.hpp"
 
 namespace tandem {
 
@@ -18,71 +18,114 @@ struct StandardExponential : Sampler<StandardExponential<T>, T, 8 * sizeof(T)> {
   template <class U>
   static TANDEM_FN auto map(U x) {
     if constexpr (sizeof(T) == 4) {
-      return detail::precise_minus_log(detail::unit_complement(x));
+      return detail::precise_minus_log(detail::one_minus_uniform01(x));
     } else {
-      return detail::minus_log<1>(detail::unit_complement(x));
+      return detail::minus_log<1>(detail::one_minus_uniform01(x));
     }
   }
 };
 
 namespace detail {
 
-// The map of `Exponential`, with its term in lanes of type `P`.
-template <class P>
-class ExponentialMap {
+template <class P, class T = LaneOf<P>>
+class ExponentialSampler : public Sampler<ExponentialSampler<P>, T, 8 * sizeof(T)> {
  public:
+  static constexpr bool aligns_when_empty = false;
+
+  TANDEM_FN explicit ExponentialSampler(P mean) : mean_(mean) {}
+
   template <class U>
   TANDEM_FN auto map(U x) const {
-    return StandardExponential<LaneOf<P>>::map(x) * to_lanes<Like<LaneOf<P>, U>>(mean_);
+    return StandardExponential<T>::map(x) * to_lanes<Rebind<T, U>>(mean_);
   }
 
- protected:
+ private:
   P mean_;
+};
+
+struct StandardExponentialDescription : Description {
+  using Types = RealTypes;
+
+  static TANDEM_FN constexpr Metadata metadata() {
+    return {/*name=*/"standard_exponential",
+/*cpp_name=*/"StandardExponential",
+/*python_name=*/nullptr,
+/*summary=*/"Exponentials with mean 1.",
+/*usual_type=*/"f64",
+/*examples=*/"f32; f64"};
+  }
+
+  template <class T, unsigned Form>
+  static TANDEM_FN StandardExponential<T> prepare() {
+    return {};
+  }
+};
+
+struct ExponentialDescription : Description {
+  using Types = RealTypes;
+
+  static TANDEM_FN constexpr Metadata metadata() {
+    return {/*name=*/"exponential",
+/*cpp_name=*/"Exponential",
+/*python_name=*/nullptr,
+/*summary=*/"Exponentials with mean `1 / rate`.",
+/*usual_type=*/"f64",
+/*examples=*/"f32 3; f64 3",
+/*parameters=*/{{"rate", "rate", ParameterType::real, Constraint::positive, 1}}};
+  }
+
+  template <class T>
+  static TANDEM_FN const char* cross_check(T rate) {
+    const bool fits = is_ordinary(rate) || is_finite(exact::div(1, rate));
+    return fits ? nullptr : "1 / rate must be finite";
+  }
+
+  template <class T, unsigned Form, class P>
+  static TANDEM_FN ExponentialSampler<P> prepare(P rate) {
+    return ExponentialSampler<P>(P(T(1)) / rate);
+  }
+};
+
+struct ExponentialMeanDescription : Description {
+  using Types = RealTypes;
+
+  static TANDEM_FN constexpr Metadata metadata() {
+    return {/*name=*/"exponential_mean",
+/*cpp_name=*/"Exponential",
+/*python_name=*/"exponential",
+/*summary=*/"Exponentials with mean `scale`.",
+/*usual_type=*/"f64",
+/*examples=*/"f32 2.5; f64 2.5",
+/*parameters=*/{{"mean", "scale", ParameterType::real, Constraint::not_negative, 1}}};
+  }
+
+  template <class T, unsigned Form, class P>
+  static TANDEM_FN ExponentialSampler<P> prepare(P mean) {
+    return ExponentialSampler<P>(magnitude(mean));
+  }
 };
 
 }  // namespace detail
 
 // A standard exponential times `1 / rate`, each rounded.
 template <class T>
-class Exponential : public Sampler<Exponential<T>, T, 8 * sizeof(T)>,
-                    public detail::ExponentialMap<detail::Rounded<T>> {
- public:
-  static constexpr bool aligns_when_empty = false;
-  template <class P>
-  using InLanes = detail::ExponentialMap<P>;
+class Exponential : public detail::Prepared<detail::ExponentialDescription, T> {
+  static_assert(std::is_floating_point_v<T>, "exponentials are float or double");
 
-  TANDEM_FN explicit Exponential(T rate = 1) {
-    this->mean_ = exact::div(T(1), rate);
-    detail::require(detail::is_positive(rate) && detail::is_finite(this->mean_.raw),
-                    "tandem::Exponential: rate must be positive and finite, and so must 1 / rate");
-  }
+ public:
+  TANDEM_FN explicit Exponential(T rate = 1) : Exponential::Prepared(rate) {}
 
   // A standard exponential times `mean`, which may be 0.
   static TANDEM_FN Exponential with_mean(T mean) {
-    detail::refuse(ByMean::fault(mean));
-    return {detail::Unchecked{}, mean};
+    Exponential result;
+    static_cast<detail::ExponentialSampler<detail::Rounded<T>>&>(result) = ByMean(mean);
+    return result;
   }
 
-  // The same for `PerElement`.
-  struct ByMean;
-
- private:
-  TANDEM_FN Exponential(detail::Unchecked /*tag*/, T mean) {
-    this->mean_ = detail::rounded::fence(detail::bit_cast<T>(detail::magnitude_bits(mean)));
-  }
-};
-
-template <class T>
-struct Exponential<T>::ByMean : Exponential<T> {
-  using Parameters = detail::TypeList<T>;
-
-  TANDEM_FN ByMean(detail::Unchecked tag, T mean) : Exponential(tag, mean) {}
-
-  static TANDEM_FN const char* fault(T mean) {
-    return detail::is_finite(mean) && detail::rank(mean) >= 0
-               ? nullptr
-               : "tandem::Exponential: mean (scale) must be finite and not negative";
-  }
+  // The same as a type of its own, for `PerElement`.
+  struct ByMean : detail::Prepared<detail::ExponentialMeanDescription, T> {
+    TANDEM_FN explicit ByMean(T mean) : ByMean::Prepared(mean) {}
+  };
 };
 
 }  // namespace tandem

@@ -3,6 +3,7 @@
 //   tandem::fill(where, ptr, n, rng, tandem::Gamma<float>(shape, scale));
 #pragma once
 
+#include "tandem/base/cxx20.hpp"
 #include "tandem/distribution/on_normals.hpp"
 #include "tandem/math/exp.hpp"
 
@@ -26,12 +27,15 @@ class GammaProposal {
  public:
   GammaProposal() = default;
 
-  TANDEM_FN explicit GammaProposal(T shape)
+  TANDEM_FN explicit GammaProposal(P shape)
       : shape_(shape),
-        d_(exact::add(shape, small() ? T(0.6666666666666666) : T(-0.3333333333333333))),
+        d_(shape + select(small(), P(T(0.6666666666666666)), P(T(-0.3333333333333333)))),
         c_(P(T(0.3333333333333333)) / sqrt(d_)) {}
 
   TANDEM_FN MaskOf<P> small() const { return shape_ < P(T(1)); }
+
+  // `-1 / shape` for a small shape, and else 0.
+  TANDEM_FN P power() const { return select_bits(small(), P(T(-1)) / shape_, opaque_zero<P>()); }
 
   // Only a small shape needs its `spare`; others may get 1.
   template <class R, class U>
@@ -43,7 +47,7 @@ class GammaProposal {
     R x = y + T(1);
     // `d x^3`, in the form that is precise for this `y`
     R value = select(y < R(T(-0.25)), (x * x) * (x * d), fma(y * fma(y, y + T(3), T(3)), d, d));
-    R rest = unit_complement(word);
+    R rest = one_minus_uniform01(word);
     R square = y * y;
     if (!any(small())) {
       // Bounds nearly always tell the sign of `spare`. `margin` is several times its error below.
@@ -65,83 +69,65 @@ class GammaProposal {
   P shape_, d_, c_;
 };
 
-// The map of `Gamma`, with its terms in lanes of type `P`.
-template <class Self, class P>
-class GammaMap : public OnNormals<Self, LaneOf<P>, 128, PURPOSE_GAMMA, 1> {
+template <class P, class T = LaneOf<P>>
+class GammaSampler : public OnNormals<GammaSampler<P>, T, 128, PURPOSE_GAMMA, 1> {
  public:
+  TANDEM_FN GammaSampler(P shape, P scale) {
+    // A shape or a scale of 0 gives 0. So does a subnormal shape, under which any other value is rarer than 2^-100.
+    using U = decltype(to_bits(shape));
+    const auto vanishes =
+        to_bits(magnitude(shape)) < U(Format<T>::fraction_mask + 1) || to_bits(magnitude(scale)) == U(0);
+    proposal_ = GammaProposal<P>(select_bits(vanishes, P(T(1)), shape));
+    scale_ = select_bits(vanishes, opaque_zero<P>(), scale);
+    octaves_ = power_ = opaque_zero<P>();
+    if (!any(proposal_.small())) return;
+    const LogParts<P> parts = split_exponent(scale_);
+    scale_ = select_bits(proposal_.small(), parts.m, scale_);
+    octaves_ = select_bits(proposal_.small(), parts.n * (T(-1) / OCTAVE<T>), octaves_);
+    power_ = proposal_.power();
+  }
+
   template <class R, class U>
-  TANDEM_FN Attempt<R, MaskOf<R>> judge(Pair<R> z, const U* rest) const {
+  TANDEM_FN Attempt<R, MaskOf<R>> accept(Pair<R> z, const U* rest) const {
     GammaParts<R> parts = proposal_(z.z0, rest[0]);
     R value = parts.value * to_lanes<R>(scale_);
     if (!any(proposal_.small())) return {value, parts.missed};
     Exp<R> shrink(at_least(parts.spare * to_lanes<R>(power_), -Exp<R>::REACH));
-    return {from_bits<LaneOf<P>>(select(proposal_.small(),
-                                        to_bits(shrink.times(value, to_lanes<R>(octaves_))), to_bits(value))),
-            parts.missed};
+    return {select_bits(proposal_.small(), shrink.times(value, to_lanes<R>(octaves_)), value), parts.missed};
   }
 
- protected:
+ private:
   GammaProposal<P> proposal_;
   P scale_;  // for a small shape, without its `octaves_`
   P octaves_, power_;
 };
 
-template <class T>
-TANDEM_FN const char* gamma_fault(T shape, T scale) {
-  static_assert(std::is_floating_point_v<T>, "gammas are float or double");
-  if (!is_ordinary(shape)) return "tandem::Gamma: shape must be positive, finite and not subnormal";
-  return is_ordinary(scale) ? nullptr : "tandem::Gamma: scale must be positive, finite and not subnormal";
-}
+struct GammaDescription : Description {
+  using Types = RealTypes;
+
+  static TANDEM_FN constexpr Metadata metadata() {
+    return {.name = "gamma",
+.cpp_name = "Gamma",
+.python_name = "gamma",
+.summary = "Gammas with mean `shape * scale`.",
+.usual_type = "f64",
+.examples = "f32 0.3 2; f32 2.5 1; f32 100 1; f64 0.3 2; f64 2.5 1; f64 100 1",
+.parameters = {{"shape", "shape", ParameterType::real, Constraint::not_negative, 1, REQUIRED},
+{"scale", "scale", ParameterType::real, Constraint::zero_or_normal, 1}}};
+  }
+
+  template <class T, unsigned Form, class P>
+  static TANDEM_FN GammaSampler<P> prepare(P shape, P scale) {
+    return {shape, scale};
+  }
+};
 
 }  // namespace detail
 
 // The mean is `shape * scale`. Under tiny shapes many values round to 0; `LogGamma` keeps them.
-template <class T>
-class Gamma : public detail::GammaMap<Gamma<T>, detail::Rounded<T>> {
- public:
-  using Parameters = detail::TypeList<T, T>;
-  template <class P>
-  struct InLanes : detail::GammaMap<InLanes<P>, P> {};
-
-  TANDEM_FN explicit Gamma(T shape = 1, T scale = 1) : Gamma(detail::Unchecked{}, shape, scale) {
-    detail::refuse(fault(shape, scale));
-  }
-
-  TANDEM_FN Gamma(detail::Unchecked /*tag*/, T shape, T scale) {
-    using namespace detail;
-    this->proposal_ = GammaProposal<Rounded<T>>(shape);
-    this->scale_ = rounded::fence(scale);
-    this->octaves_ = this->power_ = rounded::fence(T(0));
-    if (!this->proposal_.small()) return;
-    auto parts = split_exponent(this->scale_);
-    this->scale_ = parts.m;
-    this->octaves_ = parts.n * (T(-1) / OCTAVE<T>);
-    this->power_ = exact::div(T(-1), shape);
-  }
-
-  static TANDEM_FN const char* fault(T shape, T scale) { return detail::gamma_fault(shape, scale); }
-};
-
-// The logarithm of what `Gamma` gives from the same bits, without underflow.
-template <class T>
-class LogGamma : public detail::OnNormals<LogGamma<T>, T, 128, PURPOSE_GAMMA, 1> {
- public:
-  TANDEM_FN explicit LogGamma(T shape = 1, T scale = 1)
-      : proposal_(shape),
-        log_scale_((-detail::minus_log<1>(detail::Rounded<T>(detail::rounded::fence(scale)))).raw),
-        power_(proposal_.small() ? exact::div(T(-1), shape) : detail::rounded::fence(T(0))) {
-    detail::refuse(detail::gamma_fault(shape, scale));
-  }
-
-  template <class R, class U>
-  TANDEM_FN Attempt<R, detail::MaskOf<R>> judge(Pair<R> z, const U* rest) const {
-    const detail::GammaParts<R> parts = proposal_(z.z0, rest[0]);
-    return {fma(parts.spare, power_, R(log_scale_) - detail::minus_log<1>(parts.value)), parts.missed};
-  }
-
- private:
-  detail::GammaProposal<detail::Rounded<T>> proposal_;
-  T log_scale_, power_;
+template <detail::FloatOrDouble T>
+struct Gamma : detail::Prepared<detail::GammaDescription, T> {
+  TANDEM_FN explicit Gamma(T shape = 1, T scale = 1) : Gamma::Prepared(shape, scale) {}
 };
 
 }  // namespace tandem

@@ -19,9 +19,9 @@ struct StandardNormal<float> : Sampler<StandardNormal<float>, float, 32, 2> {
   static constexpr bool aligns_when_empty = false;
 
   template <class U>
-  static TANDEM_FN Pair<detail::Like<float, U>> map(U a, U b) {
+  static TANDEM_FN Pair<detail::Rebind<float, U>> map(U a, U b) {
     using namespace detail;
-    return on_circle(tame_sqrt(minus_log<2>(unit_complement(a))), b);
+    return on_circle(sqrt_in_range(minus_log<2>(one_minus_uniform01(a))), b);
   }
 };
 
@@ -38,7 +38,7 @@ struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
   }
 
   template <class U>
-  static TANDEM_FN Attempt<detail::Like<double, U>, detail::MaskOf<U>> map(const detail::TableRow* layers,
+  static TANDEM_FN Attempt<detail::Rebind<double, U>, detail::MaskOf<U>> map(const detail::TableRow* layers,
                                                                            U r) {
     using namespace detail;
     const Pair<U> layer = lookup_row(layers, r & U(ZIGGURAT_LAYERS - 1));
@@ -67,8 +67,8 @@ struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
       }
       const uint64_t* heights = ziggurat_heights() + (r % ZIGGURAT_LAYERS);
       const R floor = from_bits<double>(heights[0]);
-      const R log = minus_log<2>(need == WEDGE ? floor + unit(draw) * (from_bits<double>(heights[1]) - floor)
-                                               : unit_complement(draw));
+      const R log = minus_log<2>(need == WEDGE ? floor + to_uniform01(draw) * (from_bits<double>(heights[1]) - floor)
+                                               : one_minus_uniform01(draw));
       const R edge = from_bits<double>(uint64_t{ZIGGURAT_EDGE_BITS});
       if (need == TAIL_X) {
         x = (log * 0.5) / edge;
@@ -124,54 +124,81 @@ struct FromNormal : Sampler<Self, T, StandardNormal<Real>::width, StandardNormal
   TANDEM_FN const Self& self() const { return static_cast<const Self&>(*this); }
 };
 
-// The map of `Normal`, with its terms in lanes of type `P`.
-template <class Self, class T, class P>
-class NormalMap : public FromNormal<Self, T> {
+template <class T, class P = Rounded<RealOf<T>>>
+class NormalSampler : public FromNormal<NormalSampler<T, P>, T> {
+  using Real = RealOf<T>;
+
  public:
+  // Adding -0.0 changes nothing, where adding 0.0 would turn a `z` of -0.0 into 0.0.
+  TANDEM_FN NormalSampler(P mean, P sd) : sd_(sd) {
+    using U = decltype(to_bits(mean));
+    const auto standard = to_bits(magnitude(mean)) == U(0) && to_bits(sd) == to_bits(P(Real(1)));
+    mean_ = select_bits(standard, negate(opaque_zero<P>()), mean);
+  }
+
   template <class R>
   TANDEM_FN auto shape(R z) const {
     return narrow<T>(fma(z, to_lanes<R>(sd_), to_lanes<R>(mean_)));
   }
 
- protected:
+ private:
   P mean_, sd_;
+};
+
+struct StandardNormalDescription : Description {
+  using Types = FloatTypes;
+
+  static TANDEM_FN constexpr Metadata metadata() {
+    return {/*name=*/"standard_normal",
+/*cpp_name=*/"StandardNormal",
+/*python_name=*/"standard_normal",
+/*summary=*/"Normals with mean 0 and standard deviation 1.",
+/*usual_type=*/"f64",
+/*examples=*/"f32; f64"};
+  }
+
+  template <class T, unsigned Form>
+  static TANDEM_FN std::conditional_t<is_short_float<T>, NormalSampler<T>, StandardNormal<T>> prepare() {
+    return StandardNormal<T>();
+  }
+};
+
+struct NormalDescription : Description {
+  using Types = FloatTypes;
+
+  static TANDEM_FN constexpr Metadata metadata() {
+    return {/*name=*/"normal",
+/*cpp_name=*/"Normal",
+/*python_name=*/"normal",
+/*summary=*/"Normals with mean `loc` and standard deviation `scale`.",
+/*usual_type=*/"f64",
+/*examples=*/"f16 1.5 3; bf16 0 0.02; f32 1.5 3; f64 1.5 3",
+/*parameters=*/{{"mean", "loc", ParameterType::real, Constraint::finite, 0},
+{"sd", "scale", ParameterType::real, Constraint::not_negative, 1}}};
+  }
+
+  template <class T, unsigned Form, class P>
+  static TANDEM_FN NormalSampler<T, P> prepare(P mean, P sd) {
+    return {mean, sd};
+  }
 };
 
 }  // namespace detail
 
 // `fma(sd, z, mean)`. `Normal(0, 1)` is `z` itself, -0.0 included. A half or bfloat16 is the float, rounded.
 template <class T>
-class Normal : public detail::NormalMap<Normal<T>, T, detail::Rounded<detail::RealOf<T>>> {
-  using Real = detail::RealOf<T>;
+struct Normal : detail::Prepared<detail::NormalDescription, T> {
+  static_assert(std::is_floating_point_v<detail::RealOf<T>>, "Normal is for floats");
 
- public:
-  using Parameters = detail::TypeList<Real, Real>;
-  template <class P>
-  struct InLanes : detail::NormalMap<InLanes<P>, T, P> {};
-
-  TANDEM_FN explicit Normal(Real mean = 0, Real sd = 1) : Normal(detail::Unchecked{}, mean, sd) {
-    detail::refuse(fault(mean, sd));
-  }
-
-  TANDEM_FN Normal(detail::Unchecked /*tag*/, Real mean, Real sd) {
-    using namespace detail;
-    const bool standard = rank(mean) == 0 && rank(sd) == rank(Real(1));
-    this->mean_ =
-        rounded::fence(bit_cast<Real>(standard ? Format<Real>::sign : bit_cast<BitsOf<Real>>(mean)));
-    this->sd_ = rounded::fence(sd);
-  }
-
-  static TANDEM_FN const char* fault(Real mean, Real sd) {
-    using namespace detail;
-    if (!is_finite(mean)) return "tandem::Normal: mean must be finite";
-    return is_finite(sd) && rank(sd) >= 0 ? nullptr : "tandem::Normal: sd must be finite and not negative";
-  }
+  TANDEM_FN explicit Normal(detail::RealOf<T> mean = 0, detail::RealOf<T> sd = 1) : Normal::Prepared(mean, sd) {}
 };
 
-namespace detail {
-
+// For half and bfloat16.
 template <class T>
-using StandardNormalFor = std::conditional_t<is_short_float<T>, Normal<T>, StandardNormal<T>>;
+struct StandardNormal : detail::NormalSampler<T> {
+  static_assert(detail::is_short_float<T>, "StandardNormal is for floats");
 
-}  // namespace detail
+  TANDEM_FN StandardNormal() : detail::NormalSampler<T>(detail::prepare<detail::NormalDescription, T>(0.0F, 1.0F)) {}
+};
+
 }  // namespace tandem

@@ -1,6 +1,6 @@
 // The base of the rejection samplers whose proposals are standard normals.
 //
-// `Self::judge(z, rest)` gets a pair of normals and the element's other words, and returns an `Attempt`. In
+// `Self::accept(z, rest)` gets a pair of normals and the element's other words, and returns an `Attempt`. In
 // float the first two words make the pair. In double each of the first `Normals` words makes one, and a lone
 // one comes twice.
 #pragma once
@@ -17,7 +17,7 @@ struct OnNormals : Rejection<Self, T, Width, Purpose> {
   template <class U, class... Rest>
   TANDEM_FN auto map(U a, U b, Rest... rest) const {
     const U words[] = {a, b, rest...};
-    return static_cast<const Self&>(*this).judge(StandardNormal<float>::map(a, b), words + 2);
+    return static_cast<const Self&>(*this).accept(StandardNormal<float>::map(a, b), words + 2);
   }
 };
 
@@ -38,7 +38,7 @@ struct OnNormals<Self, T, Width, Purpose, Normals, double> : Sampler<Self, T, Wi
     const U words[] = {first, rest...};
     const auto z0 = Source::map(layers, words[0]);
     const auto z1 = Normals == 1 ? z0 : Source::map(layers, words[Normals - 1]);
-    auto attempt = self().judge(Pair<Like<double, U>>{z0.value, z1.value}, words + Normals);
+    auto attempt = self().accept(Pair<Rebind<double, U>>{z0.value, z1.value}, words + Normals);
     attempt.missed = attempt.missed || z0.missed || z1.missed;
     return attempt;
   }
@@ -54,8 +54,8 @@ struct OnNormals<Self, T, Width, Purpose, Normals, double> : Sampler<Self, T, Wi
     UnitWords<Self> words;
     TANDEM_UNROLL
     for (unsigned i = 0; i < unit_words<Self>; ++i) words.word[i] = first_words[i];
-    for (bool judged = starts_afresh(first_words);; judged = true) {
-      if (judged) words = draw_words<Self>(fallback);
+    for (bool rejected = starts_afresh(first_words);; rejected = true) {
+      if (rejected) words = draw_words<Self>(fallback);
       Pair<Rounded<double>> z{0.0, 0.0};
       TANDEM_ROLLED
       for (unsigned i = 0; i < Normals; ++i) {
@@ -64,7 +64,7 @@ struct OnNormals<Self, T, Width, Purpose, Normals, double> : Sampler<Self, T, Wi
         z.z1 = normal.missed ? Source::retry(fallback, &word) : normal.value;
         if (i == 0) z.z0 = z.z1;
       }
-      const auto attempt = self().judge(z, words.word + Normals);
+      const auto attempt = self().accept(z, words.word + Normals);
       if (!attempt.missed) return attempt.value.raw;
     }
   }

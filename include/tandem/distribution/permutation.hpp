@@ -4,6 +4,7 @@
 //   uint64_t third = order[2];
 #pragma once
 
+#include "tandem/base/cxx20.hpp"
 #include "tandem/stream/sampler.hpp"
 
 namespace tandem {
@@ -106,4 +107,28 @@ class Permutation {
   uint8_t list_[LISTED]{};
 };
 
+// The kernel of the fills that store a permutation, and the two ways to store a place.
+namespace detail {
+
+template <class T>
+struct PutIndex {
+  T* out;
+  TANDEM_FN void operator()(uint64_t place, uint64_t index) const { out[place] = static_cast<T>(index); }
+};
+
+template <class T>
+struct PutEntry {
+  const T* in;
+  T* out;
+  TANDEM_FN void operator()(uint64_t place, uint64_t index) const { out[place] = in[index]; }
+};
+
+template <class Put>
+struct OnePlace {
+  Permutation order;
+  Put put;
+  TANDEM_FN void operator()(uint64_t place) const { put(place, order[place]); }
+};
+
+}  // namespace detail
 }  // namespace tandem

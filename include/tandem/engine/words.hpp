@@ -41,7 +41,7 @@ TANDEM_FN uint32_t pop(Block& queue) {
 }
 
 template <class U>
-TANDEM_FN Words<U> spread(const Key& key) {
+TANDEM_FN Words<U> broadcast(const Key& key) {
   return {{U(key.w[0]), U(key.w[1]), U(key.w[2]), U(key.w[3])}};
 }
 

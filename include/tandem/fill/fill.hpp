@@ -7,17 +7,15 @@
 
 #include "tandem/core.hpp"
 #include "tandem/fill/backend.hpp"
+#include "tandem/fill/forms.hpp"
 
 namespace tandem {
 namespace detail {
 
-template <class D, class Result>
-using IfDistribution = std::enable_if_t<is_distribution<D>, Result>;
-
 // Calls `launch(plan)` for a fill of `n` elements, then moves the generator past them. Generators of other
 // kinds overload it.
-template <class Where, class Self, class Engine, class Source, class S, class Launch>
-Done<Where> consume(Where& where, Generator<Self, Engine, Source>& rng, const S& sampler, uint64_t n,
+template <class Where, class Self, Engine E, class Source, class S, class Launch>
+Done<Where> consume(Where& where, Generator<Self, E, Source>& rng, const S& sampler, uint64_t n,
                     const Launch& launch) {
   const Span span = check_fill(where, sampler, rng.position(), n);
   BackendOf<Where>::check(where);
@@ -33,11 +31,11 @@ Done<Where> run_region(Where& where, const PlanType& plan, const Region& region,
 }
 
 // Calls `use(sampler, values)` with the sampler of a distribution, and `out` as an array of its type.
-template <class T, class D, class Use>
-auto with_output(T* out, const D& distribution, const Use& use) {
+template <class Where, class T, class D, class Use>
+auto with_output(const Where& where, T* out, const D& distribution, uint64_t wanted, const Wait<Where>& wait, const Use& use) {
   static_assert(can_hold<T, typename D::value_type>, "the array's type is not the distribution's");
-  return with_sampler(distribution, [&](const auto& sampler) {
-    return use(sampler, reinterpret_cast<typename std::decay_t<decltype(sampler)>::value_type*>(out));
+  return with_sampler_at(where, distribution, wanted, wait, [&]<class S>(const S& sampler) {
+    return use(sampler, reinterpret_cast<typename S::value_type*>(out));
   });
 }
 
@@ -45,6 +43,13 @@ auto with_output(T* out, const D& distribution, const Use& use) {
 template <class Where, class T, class G, class S>
 constexpr std::false_type fill_at_once(const Where& /*where*/, T* /*out*/, uint64_t /*n*/, G& /*rng*/,
                                        const S& /*sampler*/) {
+  return {};
+}
+
+// The CPU overloads this likewise, for the arrays of parameters that fill/forms.hpp describes.
+template <class Where, class T, class G>
+constexpr std::false_type fill_mixed_forms(const Where& /*where*/, T* /*out*/, uint64_t /*n*/, G& /*rng*/,
+                                           const void* /*distribution*/) {
   return {};
 }
 
@@ -58,12 +63,15 @@ using StandardFor = Standard<std::conditional_t<is_integer<T>, BitsOf<T>, Native
 }  // namespace detail
 
 // The general form. Consecutive fills equal one long fill; where values come in pairs, at even cuts.
-template <class Where, class T, class G, class D>
-detail::IfDistribution<D, detail::Done<Where>> fill(Where&& where, T* out, uint64_t n, G& rng,
+template <class Where, class T, class G, detail::Distribution D>
+detail::Done<Where> fill(Where&& where, T* out, uint64_t n, G& rng,
                                                     const D& distribution,
                                                     const detail::Wait<Where>& wait = {}) {
   using namespace detail;
-  return with_output(out, distribution, [&](const auto& sampler, auto* values) {
+  if constexpr (std::is_void_v<Done<Where>>) {
+    if (fill_mixed_forms(where, out, n, rng, &distribution)) return;
+  }
+  return with_output(where, out, distribution, n, wait, [&](const auto& sampler, auto* values) {
     if constexpr (std::is_void_v<Done<Where>>) {
       if (fill_at_once(where, values, n, rng, sampler)) return;
     }
@@ -95,7 +103,7 @@ detail::Done<Where> fill_f16_bits(Where&& where, uint16_t* out, uint64_t n, G& r
 }
 
 template <class Where, class T, class G>
-detail::Done<Where> fill_below(Where&& where, T* out, uint64_t n, G& rng, uint64_t range,
+detail::Done<Where> fill_below(Where&& where, T* out, uint64_t n, G& rng, detail::Checked<uint64_t> range,
                                const detail::Wait<Where>& wait = {}) {
   return fill(where, out, n, rng, Below<T>(range), wait);
 }
@@ -103,7 +111,7 @@ detail::Done<Where> fill_below(Where&& where, T* out, uint64_t n, G& rng, uint64
 template <class Where, class T, class G>
 detail::Done<Where> fill_normal(Where&& where, T* out, uint64_t n, G& rng,
                                 const detail::Wait<Where>& wait = {}) {
-  return fill(where, out, n, rng, detail::StandardNormalFor<detail::NativeOf<T>>{}, wait);
+  return fill(where, out, n, rng, StandardNormal<detail::NativeOf<T>>{}, wait);
 }
 
 template <class Where, class T, class G>
@@ -117,6 +125,13 @@ template <class Where, class G>
 detail::Done<Where> fill_choice(Where&& where, uint32_t* out, uint64_t n, G& rng, const ChoiceTable& table,
                                 const detail::Wait<Where>& wait = {}) {
   return fill(where, out, n, rng, Choice(table), wait);
+}
+
+// A `WeightedChoice` outlives the fill even if it is a temporary.
+template <class Where, class G>
+detail::Done<Where> fill_choice(Where&& where, uint32_t* out, uint64_t n, G& rng,
+                                const std::derived_from<detail::OwnsTable> auto& owner, const detail::Wait<Where>& wait = {}) {
+  return fill_choice(where, out, n, rng, owner.entries(), wait);
 }
 
 }  // namespace tandem

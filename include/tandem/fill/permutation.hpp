@@ -10,26 +10,6 @@
 namespace tandem {
 namespace detail {
 
-template <class T>
-struct PutIndex {
-  T* out;
-  TANDEM_FN void operator()(uint64_t place, uint64_t index) const { out[place] = static_cast<T>(index); }
-};
-
-template <class T>
-struct PutEntry {
-  const T* in;
-  T* out;
-  TANDEM_FN void operator()(uint64_t place, uint64_t index) const { out[place] = in[index]; }
-};
-
-template <class Put>
-struct OnePlace {
-  Permutation order;
-  Put put;
-  TANDEM_FN void operator()(uint64_t place) const { put(place, order[place]); }
-};
-
 // Calls `put(place, order[place])` for the first `k` places. Back ends may overload it.
 template <class Where, class Put>
 Done<Where> run_order(const Where& where, const Permutation& order, uint64_t k, const Put& put,
@@ -41,7 +21,7 @@ Done<Where> run_order(const Where& where, const Permutation& order, uint64_t k, 
 // Calls `launch(order)`, then moves the generator.
 template <class Where, class G, class Launch>
 Done<Where> consume_order(const Where& where, uint64_t n, G& rng, const Launch& launch) {
-  checked_span<Standard<uint64_t>>(rng.position(), Permutation::LISTED);
+  checked_span(layout_of<Standard<uint64_t>>(), rng.position(), Permutation::LISTED);
   G moved = rng;
   const Permutation order(n, moved);
   BackendOf<Where>::check(where);
@@ -73,7 +53,7 @@ detail::Done<Where> fill_permutation(Where&& where, T* out, uint64_t n, G& rng,
 
 // `out[i] = in[order[i]]`. The arrays must not overlap.
 template <class Where, class T, class G>
-detail::Done<Where> fill_shuffled(Where&& where, const detail::Given<T>* in, T* out, uint64_t n, G& rng,
+detail::Done<Where> fill_shuffled(Where&& where, const detail::type_identity_t<T>* in, T* out, uint64_t n, G& rng,
                                   const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   return consume_order(where, n, rng, [&](const Permutation& order) {

@@ -5,35 +5,17 @@
 #pragma once
 
 #include "tandem/fill/fill.hpp"
+#include "tandem/stream/one_element.hpp"
 #include "tandem/stream/slice.hpp"
 
 namespace tandem {
 namespace detail {
 
-template <class PlanType, class Sink>
-struct OneElement {
-  PlanType plan;
-  Region region;
-  Sink sink;
-
-  TANDEM_FN void operator()(uint64_t i) const {
-    const auto& resolved = plan.resolve();
-    const Run run = region.run(i / region.length);
-    const uint64_t along = i % region.length;
-    sink.for_run(run).put(static_cast<int64_t>(along),
-                          element_at(resolved.sampler, resolved.engine, resolved.start, run.index + along));
-  }
-};
-
-// A GPU gives a run a strip at least, which costs about as much as this many elements made alone.
-template <class Engine>
-inline constexpr uint64_t SHORT_RUN = Engine::seeks_by_stepping ? 32 : 80;
-
 template <class Where, class PlanType, class Sink>
 Done<Where> run_slice(Where& where, const PlanType& plan, const Region& region, const Sink& sink,
                       const Wait<Where>& wait) {
   if constexpr (BackendOf<Where>::short_runs_alone) {
-    if (region.runs > 1 && region.length < SHORT_RUN<typename PlanType::Engine>) {
+    if (has_short_runs(region, PlanType::Engine::seeks_by_stepping)) {
       return BackendOf<Where>::each(where, region.size(), OneElement<PlanType, Sink>{plan, region, sink},
                                     wait);
     }
@@ -44,12 +26,12 @@ Done<Where> run_slice(Where& where, const PlanType& plan, const Region& region, 
 }  // namespace detail
 
 // `out` points at the slice's first element. `rng` moves past the whole array, so all shards stay in step.
-template <class Where, class T, class G, class D>
-detail::IfDistribution<D, detail::Done<Where>> fill_slice(Where&& where, T* out, const Slice& slice, G& rng,
+template <class Where, class T, class G, detail::Distribution D>
+detail::Done<Where> fill_slice(Where&& where, T* out, const Slice& slice, G& rng,
                                                           const D& distribution,
                                                           const detail::Wait<Where>& wait = {}) {
   using namespace detail;
-  return with_output(out, distribution, [&](const auto& sampler, auto* values) {
+  return with_output(where, out, distribution, slice.size(), wait, [&](const auto& sampler, auto* values) {
     return consume(where, rng, sampler, slice.whole_size(), [&](const auto& plan) {
       const auto [lowest, count] = slice.extent();
       check_output(where, sampler, values == nullptr ? values : values + lowest, count);

@@ -5,18 +5,20 @@
 //   tandem::fill(where, indices, n, rng, words);
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "tandem/distribution/choice.hpp"
 #include "tandem/fill/backend.hpp"
+#include "tandem/stream/description.hpp"
 
 namespace tandem {
 
-// `Choice` among `m` weights on the host. It also passes for a `ChoiceTable`.
-class WeightedChoice : public Choice {
+// `Choice` among `m` weights on the host. It converts to a `ChoiceTable`, unless it is a temporary.
+class WeightedChoice : public Choice, public detail::OwnsTable {
  public:
   template <class Where>
-  WeightedChoice(const Where& where, const double* weights, size_t m, uint32_t first = 0)
+  WeightedChoice(const Where& where, const double* weights, size_t m, detail::Checked<uint32_t> first = 0U)
       : Choice(ChoiceTable{}) {
     using detail::require;
     require(m != 0 && m <= 0xffffffff && weights != nullptr,
@@ -37,7 +39,17 @@ class WeightedChoice : public Choice {
   WeightedChoice(const Where& where, const std::vector<double>& weights)
       : WeightedChoice(where, weights.data(), weights.size()) {}
 
+  // There are no moves, which would leave a table without its owner.
+  WeightedChoice(const WeightedChoice&) = default;
+  WeightedChoice& operator=(const WeightedChoice&) = default;
+  ~WeightedChoice() = default;
+
+  const ChoiceTable& entries() const& { return Choice::entries(); }
   operator const ChoiceTable&() const& { return entries(); }
+
+  // These would dangle, since the table ends with its owner. Keep the owner in a variable.
+  void entries() const&& = delete;
+  operator const ChoiceTable&() const&& = delete;
 
  private:
   std::shared_ptr<const void> memory_;
@@ -61,18 +73,18 @@ class PoissonTable : public WeightedChoice {
       : WeightedChoice(where, masses.weights.data(), masses.weights.size(), masses.first) {}
 
   static Masses masses(double mean) {
-    using detail::rank;
-    detail::require(rank(mean) >= 0 && rank(mean) <= rank(1e9),
+    using detail::ordered_bits;
+    detail::require(ordered_bits(mean) >= 0 && ordered_bits(mean) <= ordered_bits(1e9),
                     "tandem::PoissonTable: mean must be from 0 to 10^9");
     const auto mode = static_cast<uint32_t>(mean);
     std::vector<double> below;
     for (double mass = 1; below.size() < mode;) {
       mass = exact::div(exact::mul(mass, static_cast<double>(mode - below.size())), mean);
-      if (rank(mass) < rank(0x1p-64)) break;
+      if (ordered_bits(mass) < ordered_bits(0x1p-64)) break;
       below.push_back(mass);
     }
     Masses all = {{below.rbegin(), below.rend()}, static_cast<uint32_t>(mode - below.size())};
-    for (double mass = 1; rank(mass) >= rank(0x1p-64);) {
+    for (double mass = 1; ordered_bits(mass) >= ordered_bits(0x1p-64);) {
       all.weights.push_back(mass);
       mass = exact::div(exact::mul(mass, mean), static_cast<double>(all.first + all.weights.size()));
     }
@@ -80,4 +92,51 @@ class PoissonTable : public WeightedChoice {
   }
 };
 
+namespace detail {
+
+// The base of the descriptions whose `build` gives a `WeightedChoice`.
+struct TableDescription : Description {
+  using Types = TypeList<uint32_t, int32_t>;
+  static constexpr bool builds_table = true;
+
+  // It only names the sampler's type.
+  template <class T, unsigned Form, class P>
+  static Choice prepare(P parameter);
+};
+
+struct ChoiceDescription : TableDescription {
+  static TANDEM_FN constexpr Metadata metadata() {
+    return {.name = "choice",
+            .cpp_name = "WeightedChoice",
+            .python_name = nullptr,
+            .summary = "Indices by weight.",
+            .usual_type = "u32",
+            .examples = "u32 1 2 0 4.5 3",
+            .parameters = {{"weights", "p", ParameterType::weights, Constraint::not_negative, 1, REQUIRED}}};
+  }
+
+  template <class Where>
+  static WeightedChoice build(const Where& where, std::span<const double> weights) {
+    return {where, weights.data(), weights.size()};
+  }
+};
+
+struct PoissonTableDescription : TableDescription {
+  static TANDEM_FN constexpr Metadata metadata() {
+    return {.name = "poisson_table",
+            .cpp_name = "PoissonTable",
+            .python_name = nullptr,
+            .summary = "Poisson counts, from a table.",
+            .usual_type = "u32",
+            .examples = "u32 10; u32 100",
+            .parameters = {{"mean", "lam", ParameterType::float64, Constraint::not_negative, 1, REQUIRED}}};
+  }
+
+  template <class Where>
+  static WeightedChoice build(const Where& where, std::span<const double> mean) {
+    return PoissonTable(where, mean[0]);
+  }
+};
+
+}  // namespace detail
 }  // namespace tandem

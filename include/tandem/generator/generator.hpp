@@ -49,14 +49,7 @@ class Generator : public Stream<EngineType, Source>, public Draws<Generator<Self
 
   // Writes `n <= 2^33` children that depend on the position, and moves to the next block.
   TANDEM_FN void fork(Self* children, uint64_t n) {
-    if (!require(n <= uint64_t{1} << 33, "tandem: fork takes at most 2^33 children")) return;
-    if (!require(children != nullptr || n == 0, "tandem: fork's children pointer is null")) return;
-    const uint64_t block = this->position() / BLOCK_BITS;
-    if (!require<std::length_error>(block != ~uint64_t{0} / BLOCK_BITS, "tandem: fork at the stream's end"))
-      return;
-    const Generator parent = *this;  // it may be one of `children`
-    this->move_to((block + 1) * BLOCK_BITS);
-    for (uint64_t i = 0; i < n; ++i) children[i] = parent.child(Engine::fork_key(parent.key(), block, i));
+    if (require(children != nullptr || n == 0, "tandem: fork's children pointer is null")) fork_each(n, PutChild{children});
   }
 
   friend TANDEM_FN bool operator==(const Self& a, const Self& b) {
@@ -72,6 +65,22 @@ class Generator : public Stream<EngineType, Source>, public Draws<Generator<Self
 
  private:
   friend class Draws<Generator>;
+  friend struct Access;
+
+  struct PutChild {
+    Self* children;
+    TANDEM_FN void operator()(uint64_t i, const Self& child) const { children[i] = child; }
+  };
+
+  template <class Put>
+  TANDEM_FN void fork_each(uint64_t n, const Put& put) {
+    if (!require(n <= uint64_t{1} << 33, "tandem: fork takes at most 2^33 children")) return;
+    const uint64_t block = this->position() / BLOCK_BITS;
+    if (!require<std::length_error>(block != ~uint64_t{0} / BLOCK_BITS, "tandem: fork at the stream's end")) return;
+    const Generator parent = *this;  // `put` may overwrite it
+    this->move_to((block + 1) * BLOCK_BITS);
+    for (uint64_t i = 0; i < n; ++i) put(i, parent.child(Engine::fork_key(parent.key(), block, i)));
+  }
 
   struct ElementAt {
     const Generator& rng;
@@ -79,8 +88,11 @@ class Generator : public Stream<EngineType, Source>, public Draws<Generator<Self
 
     template <class S>
     TANDEM_FN typename S::value_type operator()(const S& sampler) const {
+      require<std::length_error>(i + 1 != 0 && fits(layout_of<S>(), rng.position(), i + 1),
+                                 "tandem: i is too large: the element would end at 2^64 bits or past it");
       sampler.check(i + 1);
-      return element_at(sampler, rng.engine(), align<S::width>(rng.position()), i);
+      if constexpr (S::per_element) sampler.validate_on_host(i);
+      return element_at(sampler, rng.engine(), align(rng.position(), S::width), i);
     }
   };
 
@@ -90,7 +102,7 @@ class Generator : public Stream<EngineType, Source>, public Draws<Generator<Self
 
     template <class S>
     TANDEM_FN uint64_t operator()(const S& /*sampler*/) const {
-      return checked_span<S>(rng.position(), n).end;
+      return checked_span(layout_of<S>(), rng.position(), n).end;
     }
   };
 

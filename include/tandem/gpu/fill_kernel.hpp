@@ -8,7 +8,7 @@
 
 namespace tandem::detail::gpu {
 
-// Copies a sampler's arrays to local memory, one after another, with the whole group.
+// Puts a sampler's tables in local memory, one after another, with the whole group.
 template <unsigned Threads>
 struct LocalCopy {
   Packet<uint32_t, 4>* free;
@@ -21,46 +21,46 @@ struct LocalCopy {
     free += divide_up<size_t>(count * sizeof(T), sizeof(*free));
     return copy;
   }
+
+  template <class S>
+  TANDEM_FN Guide guide(const S& sampler) const {
+    auto* words = reinterpret_cast<uint32_t*>(free);
+    for (uint32_t i = thread; i < sampler.guide_size(); i += Threads) words[i] = sampler.guide_word(i);
+    return {words};
+  }
 };
 
-// A launcher runs `groups()` groups of `THREADS` threads over this, each group with a `Memory` of local
+// A launcher runs `groups()` groups of `THREADS` threads over this, each group with a `LocalMemory` of local
 // memory.
 template <class PlanType, class Sink>
 class FillKernel {
   using S = typename PlanType::Sampler;
   using RunSink = SinkForRun<Sink>;
-  static constexpr unsigned TABLE_BYTES = S::guide_words != 0 ? 4 * S::guide_words : S::table_bytes;
 
  public:
-  // A table is copied once a group, so those groups are larger, as far as local memory holds their misses.
-  static constexpr unsigned THREADS = TABLE_BYTES != 0 && S::width <= BLOCK_BITS ? 256 : 128;
+  static constexpr unsigned THREADS = kernel_shape<S, RunSink>().threads;
   static constexpr unsigned WARPS = THREADS / WARP;
-  // Longer strips spread the set-up and the last, half-empty retry. Shorter ones keep the stores closer
-  // together.
-  static constexpr uint32_t STRIP_ROWS =
-      S::is_light ? 32 : (S::width >= BLOCK_BITS || S::values == 2 ? 128 : 64);
 
-  struct Memory {
+  struct LocalMemory {
     WarpMemory<S> warps[WARPS];
-    Packet<uint32_t, 4> table[greatest(TABLE_BYTES / 16, 1U)];
+    Packet<uint32_t, 4> table[greatest(S::table_bytes / 16, 1U)];
   };
 
+#ifndef __CUDACC_RTC__
   FillKernel(const PlanType& plan, const Region& region, const Sink& sink)
       : plan_(plan),
         region_(region),
         sink_(sink),
-        tiling_(choose_tiling<Shape<S, RunSink>>(
-            region, PlanType::Engine::seeks_by_stepping ? plan.chunk_length() : 1, STRIP_ROWS)) {}
+        tiling_(choose_tiling(kernel_shape<S, RunSink>(), region, PlanType::Engine::seeks_by_stepping ? plan.chunk_length() : 1)) {}
 
-  uint64_t groups() const {
-    return divide_up<uint64_t>(tiling_.strips_per_run * region_.runs, THREADS / ROW_BLOCKS);
-  }
+  uint64_t groups() const { return kernel_shape<S, RunSink>().groups(tiling_, region_); }
+#endif
 
   template <class Team>
-  TANDEM_FN void operator()(const Team& team, Memory& memory) const {
+  TANDEM_FN void operator()(const Team& team, LocalMemory& memory) const {
     const auto& plan = plan_.resolve();
-    const auto table = local_table(plan.sampler, team.thread(), memory);
-    if constexpr (TABLE_BYTES != 0) team.sync_group();
+    const auto table = plan.sampler.table(LocalCopy<THREADS>{memory.table, team.thread()});
+    if constexpr (S::table_bytes != 0) team.sync_group();
 
     const uint64_t number = (team.group() * (THREADS / ROW_BLOCKS)) + (team.thread() / ROW_BLOCKS);
     Run run = region_.first;
@@ -77,16 +77,7 @@ class FillKernel {
   }
 
  private:
-  static TANDEM_FN auto local_table(const S& sampler, unsigned thread, Memory& memory) {
-    if constexpr (S::guide_words != 0) {
-      auto* words = reinterpret_cast<uint32_t*>(memory.table);
-      for (uint32_t i = thread; i < sampler.guide_size(); i += THREADS) words[i] = sampler.guide_word(i);
-      return Guide{words};
-    } else {
-      return sampler.table(LocalCopy<THREADS>{memory.table, thread});
-    }
-  }
-
+  // src/runtime/cuda/device.cpp lays these out by hand, in this order.
   PlanType plan_;
   Region region_;
   Sink sink_;

@@ -16,20 +16,16 @@ struct alignas(16) Window {
 template <class T>
 TANDEM_FN void hold([[maybe_unused]] T& x) {
 #ifdef TANDEM_ON_PTX
-  if constexpr (sizeof(x) == 4) {
-    asm("" : "+r"(x));
-  } else {
-    asm("" : "+l"(x));
-  }
+  ptx::keep_in_register(x);
 #endif
 }
 
 // One column of the rows from some row on.
 template <class Engine>
-class Column {
+class ChunkWriter {
  public:
   // `lane` says which column, and which of the warp's `windows`.
-  TANDEM_FN Column(int64_t row, unsigned lane, Window* windows, uint32_t late_words)
+  TANDEM_FN ChunkWriter(int64_t row, unsigned lane, Window* windows, uint32_t late_words)
       : row_(row), column_(lane % ROW_BLOCKS), aligned_(late_words == 0) {
     uint32_t byte = (lane / ROW_BLOCKS * uint32_t{sizeof(Window)}) + (16 * column_) + (4 * late_words);
     hold(byte);

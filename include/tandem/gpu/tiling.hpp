@@ -14,6 +14,7 @@ namespace tandem::detail::gpu {
 inline constexpr unsigned WARP = 32;
 inline constexpr unsigned STRIPS = WARP / ROW_BLOCKS;
 inline constexpr unsigned WINDOW_ROWS = 4;
+inline constexpr unsigned EACH_THREADS = 256;  // of a group, in a kernel with an item for each thread
 
 // Sizes in elements, for the sampler `S`.
 template <class S, class Sink>
@@ -33,12 +34,30 @@ struct Tiling {
   uint32_t strip_rows;  // a power of two, 4 or more; strips start at its multiples, so that few need to seek
 };
 
+// What a launcher must know of a kernel. It holds no types, so that a kernel can be chosen at run time.
+struct KernelShape {
+  unsigned threads;     // of a group
+  uint32_t strip_rows;  // where the fill is large
+  unsigned row, line;   // as in `Shape`
+
+  TANDEM_FN uint64_t groups(const Tiling& tiling, const Region& region) const {
+    return divide_up<uint64_t>(tiling.strips_per_run * region.runs, threads / ROW_BLOCKS);
+  }
+};
+
+template <class S, class Sink>
+TANDEM_FN constexpr KernelShape kernel_shape() {
+  // A table is copied once a group, so those groups are larger, as far as local memory holds their misses. Longer strips
+  // spread the set-up and the last, half-empty retry; shorter ones keep the stores closer together.
+  return {S::table_bytes != 0 && S::width <= BLOCK_BITS ? 256 : 128,
+          S::is_light ? 32 : (S::width >= BLOCK_BITS || S::values == 2 ? 128 : 64), Shape<S, Sink>::row, Shape<S, Sink>::line};
+}
+
 // `chunk_length` is 1 for an engine that starts anywhere at no cost.
-template <class Sizes>
-Tiling choose_tiling(const Region& region, uint32_t chunk_length, uint32_t usual_rows) {
+TANDEM_FN Tiling choose_tiling(const KernelShape& shape, const Region& region, uint32_t chunk_length) {
   constexpr uint64_t enough_strips = 4096;  // to keep a large card busy
-  const auto run_rows = divide_up<uint64_t>(region.length, Sizes::row);
-  uint32_t rows = greatest(chunk_length, usual_rows);
+  const auto run_rows = divide_up<uint64_t>(region.length, shape.row);
+  uint32_t rows = greatest(chunk_length, shape.strip_rows);
   const uint64_t all_rows = run_rows * region.runs;
   // A run wastes about a strip at its ends, and the last groups leave part of the card idle.
   while (rows > greatest(chunk_length, unsigned{WINDOW_ROWS}) &&
@@ -46,8 +65,13 @@ Tiling choose_tiling(const Region& region, uint32_t chunk_length, uint32_t usual
     rows /= 2;
   while (rows > WINDOW_ROWS && (all_rows < enough_strips * rows || rows / 2 > run_rows)) rows /= 2;
   const uint64_t most_rows =
-      run_rows + divide_up<uint64_t>(((region.length - 1) % Sizes::row) + Sizes::line, Sizes::row) - 1;
+      run_rows + divide_up<uint64_t>(((region.length - 1) % shape.row) + shape.line, shape.row) - 1;
   return {divide_up<uint64_t>(most_rows + rows - 1, rows), rows};
+}
+
+TANDEM_FN unsigned checked_groups(uint64_t groups) {
+  require<std::length_error>(groups <= 0x7fffffff, "tandem: n is too large for one CUDA launch");
+  return static_cast<unsigned>(groups);
 }
 
 // What the whole warp must know of a strip. Its elements count from the start of its first window.

@@ -1,18 +1,24 @@
 // One warp's work on its four strips. gpu/tiling.hpp explains the shape, and gpu/fill_kernel.hpp what a
 // `Team` is.
+//
+// In each round the threads change roles, and pass the stream's bits to each other through local memory:
+//
+//   making: a thread steps one chunk               mapping: a thread maps one packet of each window
+//
+//   lane:   0   1  ..  7    8 .. 15   ..  31
+//           |   |      |    |      |       |
+//         [b0  b1  .. b7]  [strip 1]  [strips 2, 3]      window of strip 0:  [p0 p1 p2 ...        p31]
+//         [b8  b9  ..    ]                                                     |  |  |             |
+//         [              ]     ---- sync ---->                          lane:  0  1  2  ...       31
+//         [      ..   b31]                                                     |  |  |             |
+//         window of strip 0: four rows                               output:  [512 contiguous bytes  ]
+//
+// A thread whose element misses puts it in the warp's queue. Once 32 wait there, each thread retries one.
 #pragma once
 
 #include "tandem/gpu/strip.hpp"
 
 namespace tandem::detail::gpu {
-
-TANDEM_FN uint32_t count_ones(uint32_t x) {
-#ifdef __CUDA_ARCH__
-  return static_cast<uint32_t>(__popc(x));
-#else
-  return static_cast<uint32_t>(__builtin_popcount(x));
-#endif
-}
 
 // A retry costs the whole warp about 20 steps, so misses wait here until every thread can take one.
 template <class S, bool = S::can_miss>
@@ -76,7 +82,7 @@ class WarpFiller {
     if ((skewed != 0 && (skewed != STRIPS || !Sink::rewritable || Sizes::passes != 1)) || !sink_.dense())
       plain_end = 0;
 
-    Column<typename PlanType::Engine> column(own.row, lane_, memory_.windows, late_words);
+    ChunkWriter<typename PlanType::Engine> column(own.row, lane_, memory_.windows, late_words);
     for (uint32_t first = 0; first < stop; first += Sizes::window) {
       if (shifted && first != 0) column.carry();
       column.write(plan_.engine, shifted && first == 0 ? 0 : 1);
@@ -163,7 +169,7 @@ class WarpFiller {
   }
 
   // A rare miss waits long for its retry. If its line had left the cache by then, memory would have to read
-  // it back. So packets are stored as passing, and a miss touches its line with a plain store, which makes it
+  // it back. So packets are stored for early eviction, and a miss touches its line with a plain store, which makes it
   // stay.
   TANDEM_FN bool keeps_missed_lines() const {
     return S::can_miss && Sink::rewritable && plan_.sampler.misses_rarely();
@@ -207,7 +213,7 @@ class WarpFiller {
       if (queued_ < WARP && team_.ballot(missed != 0) != 0) {
         const uint32_t slot = claim(missed != 0);
         if (missed == 0) continue;
-        const uint32_t number = count_ones(~missed & (missed - 1));
+        const uint32_t number = lowest_bit(missed);
         missed &= missed - 1;
         const unsigned strip = strip_at(number / (Sizes::passes * PACKET));
         const uint32_t in_window = packet_at((number / PACKET) % Sizes::passes) + (number % PACKET);

@@ -12,7 +12,7 @@ template <class R>
 class Exp {
   using T = LaneOf<R>;
   using F = Format<T>;
-  using U = Like<BitsOf<T>, R>;
+  using U = Rebind<BitsOf<T>, R>;
 
  public:
   // Arguments past this give 0 or infinity with any factor.

@@ -4,7 +4,7 @@
 // of two are folded into the constants, which changes no bit.
 #pragma once
 
-#include "tandem/base/tame.hpp"
+#include "tandem/base/in_range.hpp"
 #include "tandem/math/polynomial.hpp"
 
 namespace tandem::detail {
@@ -22,7 +22,7 @@ struct LogParts {
 template <class R>
 TANDEM_FN LogParts<R> split_exponent(R x) {
   using T = LaneOf<R>;
-  using U = Like<BitsOf<T>, R>;
+  using U = Rebind<BitsOf<T>, R>;
   constexpr auto lowest_m = static_cast<BitsOf<T>>(sizeof(T) == 4 ? 0x3f3504f3 : 0x3fe6a09e00000000);
   constexpr BitsOf<T> highest_m = lowest_m + Format<T>::fraction_mask;
   if constexpr (sizeof(T) == 4) {
@@ -65,7 +65,7 @@ template <int Factor, class R>
 TANDEM_FN R minus_log(R x) {
   using T = LaneOf<R>;
   const LogParts<R> parts = split_exponent(x);
-  const R s = tame_quotient(parts.m - T(1), parts.m + T(1));
+  const R s = divide_in_range(parts.m - T(1), parts.m + T(1));
   const R square = s * s;
   return add_octaves<Factor>(parts.n, s * fma(square, atanh_series<-2 * Factor>(square), T(-2 * Factor)));
 }
@@ -102,7 +102,7 @@ TANDEM_FN R precise_minus_log(R x) {
   const LogParts<R> parts = split_exponent(x);
   // Everything but `head` is half the definition's, and `rest` comes by a shorter way to the same bits.
   const R top = 1.0F - parts.m;
-  const R inverse = tame_reciprocal(parts.m + 1.0F);
+  const R inverse = reciprocal_in_range(parts.m + 1.0F);
   const R t = top * inverse;
   const R rest = fma(t, top, fma(t, -2.0F, top));
   const R v = t * t;

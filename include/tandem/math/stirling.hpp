@@ -1,6 +1,6 @@
 // Poisson masses without cancellation at any mean, in Loader's saddle-point form:
 //
-//   ln P(k; mean) = -deviance(k, mean) - ln(spread(k)) / 2
+//   ln P(k; mean) = -deviance(k, mean) - ln(two_pi_times(k)) / 2
 #pragma once
 
 #include "tandem/math/log.hpp"
@@ -12,7 +12,7 @@ inline constexpr double TWO_PI = 6.283185307179586;
 // `ln k! - ln(sqrt(2 pi k) (k / e)^k)`, within 2e-16, for a whole number `k`. At 0 it is 0.
 template <class R>
 TANDEM_FN R stirling_error(R k) {
-  using U = Like<uint64_t, R>;
+  using U = Rebind<uint64_t, R>;
   static constexpr uint64_t first[16] = {0x0,
                                          0x3fb4c071bcda0a5b,
                                          0x3fa52a9b923ea649,
@@ -39,7 +39,7 @@ TANDEM_FN R stirling_error(R k) {
 
 // `2 pi k`, but about 1 at 0.
 template <class R>
-TANDEM_FN R spread(R k) {
+TANDEM_FN R two_pi_times(R k) {
   return at_least(k * double{TWO_PI}, 1.0);
 }
 

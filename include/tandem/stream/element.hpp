@@ -5,8 +5,9 @@
 
 namespace tandem::detail {
 
+// The sampler comes by value, so that the caller's can stay in registers, unless it is as large as arrays make it.
 template <class S, class Engine>
-TANDEM_COLD_FN typename S::value_type retry_alone(S sampler, Engine engine, uint64_t position,
+TANDEM_COLD_FN typename S::value_type retry_alone(std::conditional_t<S::per_element, const S&, S> sampler, Engine engine, uint64_t position,
                                                   UnitWords<S> words, uint64_t index) {
   Stream<Engine> fallback = fallback_at<S>(fallback_parent<S>(engine), position);
   return retry_unit(sampler, fallback, words.word, index);
@@ -14,12 +15,12 @@ TANDEM_COLD_FN typename S::value_type retry_alone(S sampler, Engine engine, uint
 
 template <class S, class Engine, class Source>
 TANDEM_FN Unit<S> next_unit(const S& sampler, Stream<Engine, Source>& stream, uint64_t index = 0) {
-  if constexpr (S::width > BLOCK_BITS) Access::move_to(stream, align<S::width>(stream.position()));
+  if constexpr (S::width > BLOCK_BITS) Access::move_to(stream, align(stream.position(), S::width));
   const UnitWords<S> words = draw_words<S>(stream);
   Unit<S> unit = first_attempt(sampler, sampler.table(InPlace{}), words.word, index);
   if constexpr (S::can_miss) {
     if (TANDEM_RARELY(unit.missed)) {
-      unit.value[0] = retry_alone(sampler, stream.engine(), stream.position() - S::width, words, index);
+      unit.value[0] = retry_alone<S>(sampler, stream.engine(), stream.position() - S::width, words, index);
     }
   }
   return unit;

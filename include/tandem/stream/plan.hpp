@@ -26,7 +26,7 @@ struct Plan {
 
 template <class Engine, class S>
 TANDEM_FN Plan<Engine, S> make_plan(const S& sampler, const Engine& engine, uint64_t position) {
-  return {sampler, engine, fallback_parent<S>(engine), align<S::width>(position)};
+  return {sampler, engine, fallback_parent<S>(engine), align(position, S::width)};
 }
 
 }  // namespace tandem::detail

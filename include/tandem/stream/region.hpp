@@ -26,7 +26,7 @@ struct Region {
   uint32_t rank;
   Axis axes[MOST_AXES];
 
-  static Region whole(uint64_t n) { return {{0, 0}, n, 1, 0, {}}; }
+  static TANDEM_FN Region whole(uint64_t n) { return {{0, 0}, n, 1, 0, {}}; }
 
   TANDEM_FN uint64_t size() const { return runs * length; }
 

@@ -6,6 +6,10 @@
 // finds nothing stale.
 #pragma once
 
+#ifndef __CUDACC_RTC__
+#include <atomic>
+#endif
+
 #include "tandem/engine/tandem8x32.hpp"
 #include "tandem/stream/stream.hpp"
 
@@ -86,15 +90,23 @@ class RowCache {
 #ifdef TANDEM_ON_DEVICE
     return block_at(engine, position);
 #else
+    if (slot_ == NONE && (streak_ = in_order ? streak_ + 1 : 0) < STREAK) return block_at(engine, position);
+    // A signal handler that draws must leave the rows alone while the code that it interrupted reads or steps them.
+    Rows& all = rows();
+    if (TANDEM_RARELY(all.in_use.load(std::memory_order_relaxed))) return OutOfLine::fetch(engine, position, false);
+    all.in_use.store(true, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
     const uint64_t row = position / ROW_BITS;
-    const bool earned = slot_ == NONE && (streak_ = in_order ? streak_ + 1 : 0) >= STREAK;
-    if (earned || (slot_ != NONE && TANDEM_RARELY(!rows().slots[slot_].holds(engine, row)))) {
+    if (slot_ == NONE || TANDEM_RARELY(!all.slots[slot_].holds(engine, row))) {
       slot_ = slot_with(join(engine.key.w[0], engine.key.w[1]), join(engine.key.w[2], engine.key.w[3]),
                         engine.log_chunk_length, row, slot_);
       streak_ = 0;
     }
-    if (slot_ == NONE) return block_at(engine, position);
-    return rows().slots[slot_].block((position / BLOCK_BITS) % ROW_BLOCKS);
+    const Block block = TANDEM_RARELY(slot_ == NONE) ? OutOfLine::fetch(engine, position, false)
+                                                     : all.slots[slot_].block((position / BLOCK_BITS) % ROW_BLOCKS);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    all.in_use.store(false, std::memory_order_relaxed);
+    return block;
 #endif
   }
 
@@ -110,9 +122,10 @@ class RowCache {
   struct Rows {
     CachedRow slots[SLOTS];
     unsigned loads;
+    std::atomic<bool> in_use;
   };
   static TANDEM_INLINE Rows& rows() {
-    static thread_local Rows rows;
+    static thread_local Rows rows{};
     return rows;
   }
 

@@ -26,24 +26,28 @@ namespace detail {
 
 struct DistributionTag {};
 
-template <class D>
-inline constexpr bool is_distribution = std::is_base_of_v<DistributionTag, D>;
-
 struct NoTable {};
 
+// A table that a GPU's kernel computes, for a shortcut to a map's result.
 struct Guide {
   const uint32_t* words;
 };
 
-struct Memory {
+struct ByteRange {
   const void* first;
   uint64_t bytes;
 };
 
+// Leaves a sampler's tables where they are, and computes no guide.
 struct InPlace {
   template <class T>
   TANDEM_FN const T* operator()(const T* array, size_t /*count*/) const {
     return array;
+  }
+
+  template <class S>
+  static TANDEM_FN NoTable guide(const S& /*sampler*/) {
+    return {};
   }
 };
 
@@ -79,29 +83,27 @@ struct Sampler : detail::DistributionTag {
   // If true, the map costs so little that a GPU's fill is bound by its stores.
   static constexpr bool is_light = false;
 
-  // If true, each element has a sampler of its own, `at(index)`.
+  // If true, each element has parameters of its own; see distribution/per_element.hpp.
   static constexpr bool per_element = false;
 
   // Whether a fill of no elements rounds the position up.
   static constexpr bool aligns_when_empty = true;
 
-  // If not 0, `map` takes the result of `table` first, and a kernel offers this much fast memory for it.
+  // How much fast memory a GPU's kernel offers for the table.
   static constexpr unsigned table_bytes = 0;
 
-  // `place(pointer, count)` returns the array, or a faster copy of it.
+  // `map` takes the result first, unless that is `NoTable`. `place(pointer, count)` returns the array, or a faster
+  // copy of it. `place.guide(*this)` returns, on a GPU, a `Guide` with `guide_word(i)` for each `i` below
+  // `guide_size()`, and elsewhere `NoTable`.
   template <class Place>
   static TANDEM_FN detail::NoTable table(Place&& /*place*/) {
     return {};
   }
 
-  // If not 0, a GPU's kernel computes `guide_word(i)` for each `i` below `guide_size()`, which is at most
-  // this, into fast
-  // memory. It then calls `guided(guide, words...)`, a quicker way to the result of `map`.
-  static constexpr unsigned guide_words = 0;
-
-  // Array 0 or 1 of the user's memory that the sampler reads, if any. A fill checks that its device can
-  // reach them, and that it will not write over them.
-  static TANDEM_FN detail::Memory array(unsigned /*which*/) { return {nullptr, 0}; }
+  // The arrays of the user's memory that the sampler reads, numbered below `array_count`. A fill checks that its device
+  // can reach them, and that it will not write over them.
+  static constexpr unsigned array_count = 2;
+  static TANDEM_FN detail::ByteRange array(unsigned /*which*/) { return {nullptr, 0}; }
 
   // Throws for arguments that a fill must judge after its length, `n`.
   TANDEM_FN void check(uint64_t /*n*/) const {}

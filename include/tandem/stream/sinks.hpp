@@ -36,13 +36,13 @@ struct Store {
   }
 
   template <unsigned Count>
-  TANDEM_FN void put_packet(int64_t i, const T (&values)[Count], bool passing) const {
-    passing ? store_packet<true>(out + i, values) : store_packet(out + i, values);
+  TANDEM_FN void put_packet(int64_t i, const T (&values)[Count], bool evict) const {
+    evict ? store_packet<true>(out + i, values) : store_packet(out + i, values);
   }
 };
 
 template <class T>
-Store<T> store_to(T* out, int64_t stride) {
+TANDEM_FN Store<T> store_to(T* out, int64_t stride) {
   return {out, stride};
 }
 
@@ -96,7 +96,7 @@ struct Combine {
 
   TANDEM_ANY_CALLER
   template <class Value, unsigned Count>
-  TANDEM_FN void put_packet(int64_t i, const Value (&values)[Count], bool /*passing*/) const {
+  TANDEM_FN void put_packet(int64_t i, const Value (&values)[Count], bool /*evict*/) const {
     Packet<T, Count> packet = *reinterpret_cast<const Packet<T, Count>*>(in + i);
     TANDEM_UNROLL
     for (unsigned k = 0; k < Count; ++k) packet.item[k] = function(packet.item[k], static_cast<V>(values[k]));

@@ -9,6 +9,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "tandem/base/cxx20.hpp"
 #include "tandem/base/errors.hpp"
 #include "tandem/stream/region.hpp"
 
@@ -60,8 +61,7 @@ class Slice {
   const detail::Region& region() const { return region_; }
   int64_t run_stride() const { return run_stride_; }
 
-  // The output's lowest offset, and how many elements there are from there to its highest. The slice is not
-  // empty.
+  // The output's lowest offset, and how many elements there are from there to its highest.
   std::pair<int64_t, uint64_t> extent() const {
     if (size() == 0) return {0, 0};
     std::pair<int64_t, uint64_t> extent = {0, 1};

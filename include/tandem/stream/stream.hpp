@@ -37,14 +37,14 @@ struct Direct {
 };
 
 // The same, for a stream that is seldom read.
-struct Seldom {
+struct OutOfLine {
   template <class Engine>
   static TANDEM_COLD_FN Block fetch(Engine engine, uint64_t position, bool /*in_order*/) {
     return block_at(engine, position);
   }
 };
 
-template <class EngineType, class Source = Seldom>
+template <class EngineType, class Source = OutOfLine>
 class Stream {
  public:
   using Engine = EngineType;
@@ -61,14 +61,14 @@ class Stream {
   // One draw of 1, 8, 16, 32 or 64 bits.
   template <unsigned Width>
   TANDEM_FN WordFor<Width> bits() {
-    const uint64_t at = align<Width>(position_);
+    const uint64_t at = align(position_, Width);
     position_ = at + Width;
     return bits_at<Width>(block_holding(at), static_cast<uint32_t>(at));
   }
 
   // One draw of 128 bits.
   TANDEM_FN Block next_block() {
-    const uint64_t at = align<BLOCK_BITS>(position_);
+    const uint64_t at = align(position_, BLOCK_BITS);
     position_ = at + BLOCK_BITS;
     return block_holding(at);
   }
@@ -110,6 +110,12 @@ struct Access {
   template <class G>
   static TANDEM_FN G make(const typename G::Engine& engine, uint64_t position) {
     return G(engine, position);
+  }
+
+  // As `fork`, with `put(i, child)` for each child.
+  template <class G, class Put>
+  static TANDEM_FN void fork_each(G& rng, uint64_t n, const Put& put) {
+    rng.fork_each(n, put);
   }
 
   template <class S>

@@ -38,22 +38,19 @@ TANDEM_FN UnitWords<S> draw_words(Source& source) {
   return words;
 }
 
-// `sampler` is an `S`, or has its map.
-template <class S, class Map, class Table, class W, size_t... I>
-TANDEM_FN auto map_words(const Map& sampler, [[maybe_unused]] const Table& table, const W* words,
+template <class S, class Table, class W, size_t... I>
+TANDEM_FN auto map_words(const S& sampler, [[maybe_unused]] const Table& table, const W* words,
                          std::index_sequence<I...> /*all*/) {
-  if constexpr (std::is_same_v<Table, Guide>) {
-    return sampler.guided(table.words, words[I]...);
-  } else if constexpr (S::table_bytes != 0) {
-    return sampler.map(table, words[I]...);
-  } else {
+  if constexpr (std::is_same_v<Table, NoTable>) {
     return sampler.map(words[I]...);
+  } else {
+    return sampler.map(table, words[I]...);
   }
 }
 
 template <class S, class Table, class W>
 TANDEM_FN auto map_unit(const S& sampler, const Table& table, const W* words) {
-  return map_words<S>(sampler, table, words, std::make_index_sequence<unit_words<S>>());
+  return map_words(sampler, table, words, std::make_index_sequence<unit_words<S>>());
 }
 
 // A map gives floats as `Rounded`, and other types in the low bits of an integer.
@@ -100,7 +97,7 @@ template <class S, class Fallback>
 TANDEM_FN typename S::value_type retry_unit(const S& sampler, Fallback& fallback,
                                             const typename S::Word* words, [[maybe_unused]] uint64_t index) {
   if constexpr (S::per_element) {
-    return sampler.at(index).retry(fallback, words);
+    return sampler.retry_at(index, fallback, words);
   } else {
     return sampler.retry(fallback, words);
   }

@@ -12,7 +12,7 @@ namespace detail {
 template <class T, int Rank, class Allocator, class G, class D>
 sycl::event fill_buffer(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator>& buffer, uint64_t n,
                         G& rng, const D& distribution) {
-  return with_sampler(distribution, [&](const auto& sampler) {
+  return with_sampler_at(queue, distribution, n, {}, [&](const auto& sampler) {
     using Accessor = sycl::accessor<T, Rank, sycl::access_mode::write>;
     using Sink = BufferSink<typename std::decay_t<decltype(sampler)>::value_type, Accessor>;
     return consume(queue, rng, sampler, n, [&](const auto& plan) {
@@ -25,8 +25,8 @@ sycl::event fill_buffer(const sycl::queue& queue, sycl::buffer<T, Rank, Allocato
 
 }  // namespace detail
 
-template <class T, int Rank, class Allocator, class G, class D>
-detail::IfDistribution<D, sycl::event> fill(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer,
+template <class T, int Rank, class Allocator, class G, detail::Distribution D>
+sycl::event fill(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer,
                                             G& rng, const D& distribution) {
   static_assert(detail::can_hold<T, typename D::value_type>, "the buffer's type is not the distribution's");
   return detail::fill_buffer(queue, buffer, buffer.size(), rng, distribution);
@@ -49,13 +49,13 @@ sycl::event fill_f16_bits(const sycl::queue& queue, sycl::buffer<uint16_t, Rank,
 
 template <class T, int Rank, class Allocator, class G>
 sycl::event fill_below(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer, G& rng,
-                       uint64_t range) {
+                       detail::Checked<uint64_t> range) {
   return fill(queue, std::move(buffer), rng, Below<T>(range));
 }
 
 template <class T, int Rank, class Allocator, class G>
 sycl::event fill_normal(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer, G& rng) {
-  return fill(queue, std::move(buffer), rng, detail::StandardNormalFor<detail::NativeOf<T>>{});
+  return fill(queue, std::move(buffer), rng, StandardNormal<detail::NativeOf<T>>{});
 }
 
 template <class T, int Rank, class Allocator, class G>
@@ -67,6 +67,12 @@ template <int Rank, class Allocator, class G>
 sycl::event fill_choice(const sycl::queue& queue, sycl::buffer<uint32_t, Rank, Allocator> buffer, G& rng,
                         const ChoiceTable& table) {
   return fill(queue, std::move(buffer), rng, Choice(table));
+}
+
+template <int Rank, class Allocator, class G>
+sycl::event fill_choice(const sycl::queue& queue, sycl::buffer<uint32_t, Rank, Allocator> buffer, G& rng,
+                        const std::derived_from<detail::OwnsTable> auto& owner) {
+  return fill_choice(queue, std::move(buffer), rng, owner.entries());
 }
 
 }  // namespace tandem

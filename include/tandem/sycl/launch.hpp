@@ -18,8 +18,9 @@ namespace tandem::detail {
 
 struct SyclTeam {
   sycl::nd_item<1> item;
+  uint64_t first_group;  // of this launch
 
-  uint64_t group() const { return item.get_group_linear_id(); }
+  uint64_t group() const { return first_group + item.get_group_linear_id(); }
   unsigned thread() const {
     const sycl::sub_group warp = item.get_sub_group();
     return (warp.get_group_linear_id() * gpu::WARP) + warp.get_local_linear_id();
@@ -42,34 +43,46 @@ struct SyclTeam {
 template <class Kernel>
 struct SyclTeamKernel {
   Kernel kernel;
-  sycl::local_accessor<typename Kernel::Memory, 1> memory;
+  uint64_t first_group;
+  sycl::local_accessor<typename Kernel::LocalMemory, 1> memory;
 
   [[sycl::reqd_work_group_size(Kernel::THREADS), sycl::reqd_sub_group_size(gpu::WARP)]] TANDEM_INLINE void
   operator()(sycl::nd_item<1> item) const {
-    kernel(SyclTeam{item}, memory[0]);
+    kernel(SyclTeam{item, first_group}, memory[0]);
   }
 };
 
 #if defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX)
-using LoneKernels = cpu::InlineKernels<cpu::Packs>;
+using SingleItemKernels = cpu::InlineKernels<cpu::Packs>;
 #else
 // For a compiler without a device pass, which runs kernels as host code.
-using LoneKernels = cpu::InlineKernels<cpu::OneLane>;
+using SingleItemKernels = cpu::InlineKernels<cpu::OneLane>;
 #endif
+
+// Every NVIDIA card has this much local memory, and sub-groups of 32. So a kernel that fits never takes the CPU's shape
+// there, and need not be compiled in it, which takes long.
+template <class PlanType, class Sink>
+inline constexpr bool always_fits_on_nvidia = sizeof(typename gpu::FillKernel<PlanType, Sink>::LocalMemory) <= 48 << 10;
 
 // The CPU's shape: each work item does a task alone, with vectors of its own.
 template <class PlanType, class Sink>
-struct SyclLoneKernel {
+struct SyclSingleItemKernel {
   PlanType plan;
   Region region;
   Sink sink;
   cpu::Tasks tasks;
+  uint64_t first_task;
 
   [[sycl::reqd_work_group_size(1)]] void operator()([[maybe_unused]] sycl::nd_item<1> item) const {
-    // DPC++ never runs this on the host, or on NVIDIA's GPUs, and compiling it there takes long.
-#if !defined(SYCL_IMPLEMENTATION_ONEAPI) || (defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX))
-    cpu::fill_share(LoneKernels{}, plan, region, sink, tasks.share(item.get_group_linear_id()));
+#if defined(TANDEM_ON_PTX)
+    constexpr bool may_run = !always_fits_on_nvidia<PlanType, Sink>;
+#elif defined(SYCL_IMPLEMENTATION_ONEAPI) && !defined(TANDEM_ON_DEVICE)
+    constexpr bool may_run = false;  // DPC++ runs no kernel as host code
+#else
+    constexpr bool may_run = true;
 #endif
+    if constexpr (may_run)
+      cpu::fill_share(SingleItemKernels{}, plan, region, sink, tasks.share(first_task + item.get_group_linear_id()));
   }
 };
 
@@ -107,11 +120,11 @@ void require_buffers(sycl::handler& handler, const BufferSink<T, Accessor>& sink
   handler.require(sink.accessor);
 }
 
-// With `in_teams`, fills take the GPU's shape on a CPU device too, so that a machine without a GPU can test
-// it.
+// A queue with the choices that tests change, so that a machine without a GPU can reach every path.
 struct ShapedQueue {
   sycl::queue queue;
-  bool in_teams = false;
+  bool in_teams = false;              // a CPU device takes the GPU's shape too
+  uint64_t most_items = 0x7fffffff;  // of one launch; DPC++ wants ids to fit an int
 };
 
 // Freeing it waits for the queue.
@@ -125,8 +138,8 @@ inline std::shared_ptr<void> sycl_allocate(sycl::queue queue, size_t bytes) {
 }
 
 template <class Where>
-struct Backend<
-    Where, std::enable_if_t<std::is_base_of_v<sycl::queue, Where> || std::is_same_v<Where, ShapedQueue>>> {
+  requires std::is_base_of_v<sycl::queue, Where> || std::is_same_v<Where, ShapedQueue>
+struct Backend<Where> {
   using Wait = std::vector<sycl::event>;
   using Done = sycl::event;
 
@@ -143,9 +156,13 @@ struct Backend<
 
   static std::shared_ptr<const void> upload(const Where& where, const void* data, size_t bytes) {
     std::shared_ptr<void> memory = sycl_allocate(shaped(where).queue, bytes);
-    void* to = memory.get();
-    shaped(where).queue.memcpy(to, data, bytes).wait_and_throw();
+    download(where, memory.get(), data, bytes);
     return memory;
+  }
+
+  // It copies in either direction.
+  static void download(const Where& where, void* to, const void* from, size_t bytes) {
+    shaped(where).queue.memcpy(to, from, bytes).wait_and_throw();
   }
 
   static sycl::event nothing(const Where& where, const Wait& wait) {
@@ -156,26 +173,22 @@ struct Backend<
   static sycl::event run(const Where& where, const PlanType& plan, const Region& region, const Sink& sink,
                          const Wait& wait) {
     using Kernel = gpu::FillKernel<PlanType, Sink>;
-    const bool in_teams = takes_teams(shaped(where), sizeof(typename Kernel::Memory));
-    return submit(where, wait, [&](sycl::handler& handler) {
-      require_buffers(handler, sink);
-      if (in_teams) {
-        const Kernel kernel(plan, region, sink);
-        handler.parallel_for(sycl::nd_range<1>(kernel.groups() * Kernel::THREADS, Kernel::THREADS),
-                             SyclTeamKernel<Kernel>{kernel, {1, handler}});
-      } else {
-        const cpu::Tasks tasks(plan, region, LONE_TASK_ROWS);
-        handler.parallel_for(sycl::nd_range<1>(tasks.count(), 1),
-                             SyclLoneKernel<PlanType, Sink>{plan, region, sink, tasks});
-      }
+    if (takes_teams(shaped(where), sizeof(typename Kernel::LocalMemory))) {
+      const Kernel kernel(plan, region, sink);
+      return launch(where, kernel.groups(), Kernel::THREADS, sink, wait, [&](uint64_t first, sycl::handler& handler) {
+        return SyclTeamKernel<Kernel>{kernel, first, {1, handler}};
+      });
+    }
+    const cpu::Tasks tasks(plan, region, SINGLE_ITEM_TASK_ROWS);
+    return launch(where, tasks.count(), 1, sink, wait, [&](uint64_t first, sycl::handler& /*handler*/) {
+      return SyclSingleItemKernel<PlanType, Sink>{plan, region, sink, tasks, first};
     });
   }
 
   template <class Function>
   static sycl::event each(const Where& where, uint64_t count, const Function& function, const Wait& wait) {
     constexpr uint64_t threads = 128;
-    const uint64_t groups =
-        least<uint64_t>(divide_up(count, threads), 1U << 23);  // DPC++ wants ids to fit an int
+    const uint64_t groups = least(divide_up(count, threads), shaped(where).most_items / threads);
     return submit(where, wait, [&](sycl::handler& handler) {
       handler.parallel_for(sycl::nd_range<1>(groups * threads, threads),
                            SyclEachKernel<Function>{function, count});
@@ -183,7 +196,7 @@ struct Backend<
   }
 
  private:
-  static constexpr uint64_t LONE_TASK_ROWS = 1024;
+  static constexpr uint64_t SINGLE_ITEM_TASK_ROWS = 1024;
 
   static ShapedQueue shaped(const Where& where) { return ShapedQueue{where}; }
 
@@ -193,6 +206,22 @@ struct Backend<
     const std::vector<size_t> sizes = device.get_info<sycl::info::device::sub_group_sizes>();
     return std::find(sizes.begin(), sizes.end(), gpu::WARP) != sizes.end() &&
            device.get_info<sycl::info::device::local_mem_size>() >= local_bytes;
+  }
+
+  // Runs `groups` groups, in as many launches as their ids need. `make(first_group, handler)` gives each one's kernel.
+  template <class Sink, class Make>
+  static sycl::event launch(const Where& where, uint64_t groups, uint64_t threads, const Sink& sink, const Wait& wait,
+                            const Make& make) {
+    const uint64_t most_groups = shaped(where).most_items / threads;
+    sycl::event done;
+    for (uint64_t first = 0; first < groups; first += most_groups) {
+      done = submit(where, wait, [&](sycl::handler& handler) {
+        if (first != 0) handler.depends_on(done);
+        require_buffers(handler, sink);
+        handler.parallel_for(sycl::nd_range<1>(least(groups - first, most_groups) * threads, threads), make(first, handler));
+      });
+    }
+    return done;
   }
 
   template <class Command>

@@ -49,7 +49,7 @@ TANDEM_FN void put_values(T* out, uint64_t at, uint64_t n, const T (&values)[Cou
 // The usual layout: the words of a block go to elements that are `threads` apart. An item does the work of a
 // few neighbouring threads, so as to store vectors.
 template <class T, class Map>
-struct Spread {
+struct Interleaved {
   static constexpr unsigned WORD_BITS = 8 * sizeof(typename Map::Word);
   static constexpr unsigned LANES = BLOCK_BITS / WORD_BITS;
   static constexpr unsigned NEIGHBOURS = least<size_t>(4, 16 / sizeof(T));

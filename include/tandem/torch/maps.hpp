@@ -3,7 +3,7 @@
 
 #include "tandem/base/errors.hpp"
 #include "tandem/base/half.hpp"
-#include "tandem/math/unit.hpp"
+#include "tandem/math/uniform01.hpp"
 #include "tandem/stream/unit.hpp"
 
 namespace tandem::detail::torch {
@@ -35,7 +35,7 @@ class UniformMap {
             "tandem::torch_uniform: lo must be finite in the tensor's type");
     require(is_finite(hi) && is_finite(high_),
             "tandem::torch_uniform: hi must be finite in the tensor's type");
-    require(rank(lo) <= rank(hi), "tandem::torch_uniform: lo must not exceed hi");
+    require(ordered_bits(lo) <= ordered_bits(hi), "tandem::torch_uniform: lo must not exceed hi");
     require(is_finite(span_), "tandem::torch_uniform: hi - lo must be finite in the tensor's type");
     low_value_ = T(low_);
     high_value_ = T(high_);
@@ -91,7 +91,7 @@ template <class T>
 bool holds_range(int64_t lo, int64_t last) {
   if constexpr (std::is_integral_v<T>) {
     const auto most =
-        static_cast<int64_t>(std::is_same_v<T, bool> ? 1 : least<uint64_t>(largest_of<T>, INT64_MAX));
+        static_cast<int64_t>(std::is_same_v<T, bool> ? 1 : least<uint64_t>(largest_of<T>, largest_of<int64_t>));
     return last <= most && lo >= (std::is_signed_v<T> ? -most - 1 : 0);
   } else {
     constexpr int digits = std::is_same_v<T, half>       ? 11

@@ -1,0 +1,14 @@
+// Chooses the operations of the target that this pass of the compiler is for. Every target has those of namespace
+// `rounded`; see base/exact.hpp. No assembly for a GPU stands outside this folder.
+#pragma once
+
+#include "tandem/base/compiler.hpp"
+
+#if defined(TANDEM_ON_PTX)
+#include "tandem/base/arch/ptx/instructions.hpp"
+#include "tandem/base/arch/ptx/rounded.hpp"
+#elif defined(TANDEM_ON_DEVICE)
+#include "tandem/base/arch/spirv/rounded.hpp"
+#else
+#include "tandem/base/arch/host/rounded.hpp"
+#endif

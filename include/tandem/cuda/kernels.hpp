@@ -1,0 +1,35 @@
+// The entry points of the CUDA kernels. nvcc compiles them for users of the headers, and NVRTC for the run-time layer.
+#pragma once
+
+#include "tandem/gpu/fill_kernel.hpp"
+
+namespace tandem::detail {
+
+struct CudaTeam {
+  static constexpr unsigned ALL = 0xffffffff;
+
+  __device__ static uint64_t group() { return blockIdx.x; }
+  __device__ static unsigned thread() { return threadIdx.x; }
+  __device__ static void sync_group() { __syncthreads(); }
+  __device__ static void sync() { __syncwarp(); }
+  __device__ static uint32_t ballot(bool flag) { return __ballot_sync(ALL, flag ? 1 : 0); }
+
+  template <class Word>
+  __device__ static Word from_previous(Word word) {
+    return __shfl_up_sync(ALL, word, 1);
+  }
+};
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::THREADS) cuda_fill(const __grid_constant__ Kernel kernel) {
+  __shared__ typename Kernel::LocalMemory memory;
+  kernel(CudaTeam{}, memory);
+}
+
+template <class Function>
+__global__ void __launch_bounds__(gpu::EACH_THREADS) cuda_each(const __grid_constant__ Function function, uint64_t count) {
+  const uint64_t i = (uint64_t{blockIdx.x} * gpu::EACH_THREADS) + threadIdx.x;
+  if (i < count) function(i);
+}
+
+}  // namespace tandem::detail

@@ -1,0 +1,169 @@
+#include "source.hpp"
+
+#include "gil.hpp"
+#include "parameter.hpp"
+#include "runtime/saved_state.hpp"
+
+namespace tandem::python {
+namespace {
+
+using detail::MOST_PARAMETERS;
+using detail::ParameterType;
+
+// A call's parameters as the run-time layer takes them.
+class Parameters {
+ public:
+  Parameters(std::span<PyObject* const> values, const detail::Metadata& metadata, const Output& output) : count_(values.size()) {
+    for (size_t k = 0; k < count_; ++k) {
+      if (const std::optional<Number> number = number_of(values[k])) {
+        arguments_[k] = *number;
+        continue;
+      }
+      output.device().check();  // before another library touches a stream that may be capturing
+      const ParameterType type = metadata.parameters[k].type;
+      const ArrayParameter& array = *arrays_.emplace_back(
+          std::make_unique<ArrayParameter>(values[k], type == ParameterType::output || type == ParameterType::uint64, output.stream()));
+      arguments_[k] = array.argument();
+      if (array.on_card() != nullptr && output.view() != nullptr && !output.view()->on_host()) order_before(*array.on_card(), output);
+    }
+  }
+
+  std::span<const Argument> arguments() const { return {arguments_.data(), count_}; }
+  bool has_arrays() const { return !arrays_.empty(); }
+
+  // An array whose library is on another stream may be changed or freed as soon as the call returns.
+  bool need_waiting() const { return need_waiting_; }
+
+ private:
+  void order_before(const View& array, const Output& output) {
+    require(array.ordinal == output.view()->ordinal, "a parameter is on another card than out");
+    if (array.own_stream == output.stream()) return;
+    need_waiting_ = true;
+    if (!array.own_stream) return;  // DLPack has made the output's stream wait
+    const std::shared_ptr<Device> writer = cuda_device(array.ordinal, *array.own_stream);
+    writer->check();
+    without_gil([&] { writer->wait(); });
+  }
+
+  std::array<Argument, MOST_PARAMETERS> arguments_;
+  size_t count_;
+  std::vector<std::unique_ptr<ArrayParameter>> arrays_;
+  bool need_waiting_ = false;
+};
+
+}  // namespace
+
+Source::Source(const std::string& line, unsigned threads)
+    : state_(std::make_shared<GeneratorState>(parse_generator(line), 0, cpu_device(threads, signal_poll()))) {}
+
+Source Source::part(const Shape& whole, const Shape& start, const Shape& count, const Slice::Steps& step, const Shape& shape) const {
+  Source other = *this;
+  other.block_ = std::make_shared<const Block>(whole, count, shape, Slice(whole, start, count, step));
+  return other;
+}
+
+template <class Draw>
+nb::object Source::recorded(Output& output, const Draw& draw) const {
+  return output.written_by([&] {
+    const uint64_t start = position_of(state_->rng);
+    const uint64_t turn = ++state_->turns;
+    draw(state_->rng);
+    state_->last = {state_->turns == turn ? std::this_thread::get_id() : std::thread::id(), start, position_of(state_->rng)};
+  });
+}
+
+void Source::undo() const {
+  const GeneratorState::LastDraw last = std::exchange(state_->last, {});
+  if (last.thread == std::this_thread::get_id() && last.end == position_of(state_->rng)) move_to(state_->rng, last.start);
+}
+
+nb::object Source::draw(std::span<PyObject* const> arguments, bool excludes_last) const {
+  constexpr size_t fixed = 4;
+  require(arguments.size() >= fixed && arguments.size() <= fixed + MOST_PARAMETERS, "draw takes from 4 to 8 arguments");
+  const auto id = nb::cast<DistributionId>(nb::handle(arguments[0]));
+  const detail::Metadata& metadata = metadata_of(id);
+  Extents shape(arguments[1]);
+  Output output(arguments[3], state_->host);
+  const Parameters parameters(arguments.subspan(fixed), metadata, output);
+
+  if (block_) {
+    if (shape.is_set() && !std::ranges::equal(shape.get(), block_->shape))
+      throw std::invalid_argument("this part has the shape " + text_of(block_->shape) + ", not " + text_of(shape.get()));
+    shape = Extents(block_->shape);
+  } else if (parameters.has_arrays() && !shape.is_set() && output.view() == nullptr && metadata.parameters[0].type != ParameterType::weights) {
+    if (const std::optional<Shape> joint = broadcast_shape(parameters.arguments())) shape = Extents(*joint);
+  }
+  output.open(shape, arguments[2], usual_type(id));
+
+  std::unique_ptr<Slice> slice;
+  if (block_) {
+    slice = std::make_unique<Slice>(output.lay(block_->slice, block_->count));
+  } else if (!output.is_contiguous()) {
+    slice = std::make_unique<Slice>(output.as_slice());
+  }
+  const Request request = {.device = output.device(),
+                           .distribution = id,
+                           .type = output.type(),
+                           .parameters = parameters.arguments(),
+                           .excludes_last = excludes_last,
+                           .out = output.data(),
+                           .shape = block_ ? block_->whole : output.shape(),
+                           .slice = slice.get(),
+                           .waits = output.waits() || parameters.need_waiting()};
+  return recorded(output, [&](AnyGenerator& rng) { runtime::draw(request, rng, without_gil); });
+}
+
+nb::object Source::sample(uint64_t n, nb::handle size, nb::handle out) const {
+  const Extents shape(size);
+  Output output(out, state_->host);
+  output.open(shape, nb::none(), Type::i64);
+  require(output.is_contiguous(), "out must be contiguous for a permutation");
+  if (output.size() > n)
+    throw std::invalid_argument("cannot take " + std::to_string(output.size()) + " different entries from a population of " + std::to_string(n));
+  return recorded(output, [&](AnyGenerator& rng) {
+    run_unlocked(output.device(), rng, output.size(), without_gil, [&](Device& device, AnyGenerator& own) {
+      device.fill_sample(output.data(), output.type(), output.size(), n, own);
+      if (output.waits()) device.wait();
+    });
+  });
+}
+
+nb::object Source::sample_by_weight(nb::handle weights, nb::handle size) const {
+  const ArrayParameter list(weights, false, nullptr);
+  const Argument argument = list.argument();
+  require(std::holds_alternative<ArrayView>(argument), "p must be a list");
+  const Extents shape(size);
+  Output output(nb::none(), state_->host);
+  output.open(shape, nb::none(), Type::i64);
+  return recorded(output, [&](AnyGenerator& rng) {
+    draw_weighted_sample(output.device(), std::get<ArrayView>(argument), static_cast<int64_t*>(output.data()), output.size(), rng, without_gil);
+  });
+}
+
+nb::object Source::bytes(uint64_t length) const {
+  nb::object result = checked(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(length)));
+  ++state_->turns;
+  runtime::draw({.device = *state_->host,
+                 .distribution = distribution_named("standard"),
+                 .type = Type::u8,
+                 .parameters = {},
+                 .out = PyBytes_AS_STRING(result.ptr()),
+                 .shape = {&length, 1}},
+                state_->rng, without_gil);
+  return result;
+}
+
+std::vector<std::string> Source::spawn(uint64_t count) const {
+  require(count <= ~state_->spawned, "a generator has fewer than 2^64 children");
+  std::vector<std::string> lines(count);
+  std::visit(
+      [&](const auto& rng) {
+        const auto parent = rng.sub(PURPOSE_SPAWN);
+        for (uint64_t i = 0; i < count; ++i) lines[i] = line_of(parent.split(state_->spawned + i));
+      },
+      state_->rng);
+  state_->spawned += count;
+  return lines;
+}
+
+}  // namespace tandem::python

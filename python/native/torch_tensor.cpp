@@ -1,0 +1,65 @@
+#include "torch_tensor.hpp"
+
+namespace tandem::python::torch {
+namespace {
+
+// Looked up once, and never freed.
+struct Functions {
+  explicit Functions(nb::handle module)
+      : tensor_type(module.attr("Tensor")),
+        plain_dispatch(tensor_type.attr("__torch_dispatch__")),
+        is_grad_enabled(module.attr("is_grad_enabled")),
+        dispatch_modes(module.attr("_C").attr("_len_torch_dispatch_stack")),
+        function_modes(module.attr("_C").attr("_len_torch_function_stack")),
+        is_tracing(module.attr("_C").attr("_is_tracing")),
+        increment_version(module.attr("autograd").attr("graph").attr("increment_version")) {}
+
+  nb::object tensor_type, plain_dispatch, is_grad_enabled, dispatch_modes, function_modes, is_tracing, increment_version;
+  nb::str requires_grad{"requires_grad"}, is_neg{"is_neg"}, untyped_storage{"untyped_storage"}, data_ptr{"data_ptr"}, nbytes{"nbytes"};
+};
+
+const Functions* functions = nullptr;
+
+// Only a mode can trace through proxies, and asking for those first saves importing the tracer.
+bool is_being_traced() {
+  if (functions->is_tracing().is(Py_True)) return true;
+  if (nb::cast<int>(functions->dispatch_modes()) == 0 && nb::cast<int>(functions->function_modes()) == 0) return false;
+  const nb::handle tracer = loaded_module("torch.fx.experimental.proxy_tensor");
+  return tracer.is_valid() && !tracer.attr("get_proxy_mode")().is_none();
+}
+
+}  // namespace
+
+bool is_tensor(nb::handle object) {
+  if (functions == nullptr) {
+    const nb::handle module = loaded_module("torch");
+    if (!module.is_valid() || !nb::hasattr(module, "autograd")) return false;
+    functions = new Functions(module);
+  }
+  return PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(functions->tensor_type.ptr())) != 0;
+}
+
+void check_plain(nb::handle tensor, bool writing) {
+  if (!tensor.type().is(functions->tensor_type) && !nb::object(tensor.type().attr("__torch_dispatch__")).is(functions->plain_dispatch)) {
+    throw TypeMismatch(std::string("a ") + Py_TYPE(tensor.ptr())->tp_name +
+                       " has no plain memory of its own; pass an ordinary tensor, such as a DTensor's to_local()");
+  }
+  require(!is_being_traced(), "PyTorch is tracing, and its graph would not have this draw; draw beforehand, and pass the result in");
+  require(tensor.attr(functions->is_neg)().is(Py_False), "the tensor is a negated view of its memory; use resolve_neg()");
+  if (nb::object(tensor.attr(functions->requires_grad)).is(Py_False)) return;
+  require(!writing, "out requires a gradient, and autograd would not see the write; pass out.detach()");
+  require(functions->is_grad_enabled().is(Py_False), "a parameter requires a gradient, which a draw cannot give; pass its detach()");
+}
+
+void check_storage(nb::handle tensor, detail::ByteRange memory) {
+  if (memory.bytes == 0) return;
+  const nb::object storage = tensor.attr(functions->untyped_storage)();
+  const auto first = nb::cast<uintptr_t>(storage.attr(functions->data_ptr)());
+  const auto bytes = nb::cast<uint64_t>(storage.attr(functions->nbytes)());
+  require(first != 0 && reinterpret_cast<uintptr_t>(memory.first) - first + memory.bytes <= bytes,
+          "the tensor's storage has been freed, or is too small for it");
+}
+
+void mark_written(nb::handle tensor) { functions->increment_version(tensor); }
+
+}  // namespace tandem::python::torch

@@ -1,0 +1,19 @@
+// What PyTorch knows about a tensor that DLPack does not tell.
+#pragma once
+
+#include "python.hpp"
+
+namespace tandem::python::torch {
+
+bool is_tensor(nb::handle object);
+
+// Throws unless the tensor's values are simply what its memory holds, and nothing is tracing or differentiating them.
+void check_plain(nb::handle tensor, bool writing);
+
+// Throws unless the tensor's storage still has all of this memory.
+void check_storage(nb::handle tensor, detail::ByteRange memory);
+
+// Raises the tensor's version, so that autograd refuses to use what it saved before the write.
+void mark_written(nb::handle tensor);
+
+}  // namespace tandem::python::torch

@@ -1,0 +1,143 @@
+"""The methods that choose and reorder."""
+
+import operator
+from collections.abc import Callable, MutableSequence
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from . import _native
+from ._arguments import Size, flag, unsigned
+from ._distributions import UNIFORM_INT
+
+_CHOICE = _native.distribution_named("choice")
+
+
+class Selection:
+    _source: _native.Source
+
+    def choice(
+        self,
+        a: Any,
+        size: Size = None,
+        replace: bool = True,
+        p: Any = None,
+        axis: int = 0,
+        shuffle: bool = True,
+        out: Any = None,
+    ) -> Any:
+        """Entries of `a`, or of `range(a)`. The weights `p` need not sum to 1. With `out`, `a` is a count.
+
+        `shuffle` is NumPy's argument; here the order is always random.
+        """
+        if replace is not True or shuffle is not True:
+            replace = flag("replace", replace)
+            flag("shuffle", shuffle)
+        if isinstance(a, int) or _is_count(a):
+            return self._pick(unsigned("a", a, 63), size, replace, p, out)
+        if out is not None:
+            raise TypeError("out takes indices, so a must be a count")
+        population = a if isinstance(a, np.ma.MaskedArray) else np.asarray(a)
+        picks = self._pick(population.shape[normalize_axis_index(axis, population.ndim)], size, replace, p, None)
+        return self._finish(_take, population, picks, axis)
+
+    def permutation(self, x: Any, axis: int = 0, out: Any = None) -> Any:
+        """A shuffled copy of `x` along an axis, or a random order of `range(x)`, which may go to `out`."""
+        if isinstance(x, (int, np.integer)):
+            count = unsigned("x", x, 62)
+            return self._source.sample(count, count, out)
+        if out is not None:
+            raise TypeError("out takes indices, so x must be a count")
+        array = np.asanyarray(x)
+        return self._finish(array.take, self._order_along(array, axis), axis)
+
+    def shuffle(self, x: Any, axis: int = 0) -> None:
+        """Reorder a list, or an array on the CPU, in place, as `permutation` would."""
+        if isinstance(x, MutableSequence):
+            if axis != 0:
+                raise ValueError("a list has only axis 0")
+            self._finish(_reorder_list, x, self.permutation(len(x)))
+        elif isinstance(x, np.ndarray):
+            if not x.flags.writeable:
+                raise ValueError("x is read-only")
+            self._finish(_reorder_array, x, self._order_along(x, axis), axis)
+        elif hasattr(x, "__dlpack_device__") and x.__dlpack_device__()[0] in _DLPACK_HOST:
+            self._finish(_reorder_tensor, x, self._order_along(x, axis), axis)
+        else:
+            # The memory of a pandas Index or Series, say, may be writable, but is not ours to change.
+            raise TypeError(f"x must be a list or an array on the CPU, not {type(x).__name__}; use permutation")
+
+    def _order_along(self, array: Any, axis: int) -> Any:
+        return self.permutation(array.shape[normalize_axis_index(axis, array.ndim)])
+
+    def _pick(self, n: int, size: Size, replace: bool, p: Any, out: Any) -> Any:
+        if p is not None and tuple(np.shape(p)) != (n,):
+            raise ValueError(f"p must have one entry for each of the {n} of a, not the shape {np.shape(p)}")
+        if n == 0 or (p is None and not replace):
+            return self._source.sample(n, size, out)
+        if p is None:
+            return self._source.draw_below(UNIFORM_INT, size, None, out, 0, n)
+        if replace:
+            picks = self._source.draw(_CHOICE, size, None, out, p)
+            return picks if size is None or out is not None else self._finish(picks.astype, np.int64)
+        if out is not None:
+            raise TypeError("a weighted sample without replacement takes no out")
+        return self._source.sample_by_weight(p, size)
+
+    def _finish(self, step: Callable[..., Any], *arguments: Any) -> Any:
+        """Run what comes after a draw. If that fails, as for want of memory, the generator goes back."""
+        try:
+            return step(*arguments)
+        except BaseException:
+            self._source.undo()
+            raise
+
+
+_DLPACK_HOST = (1, 3)  # ordinary and pinned memory
+
+
+def _is_count(a: Any) -> bool:
+    if getattr(a, "ndim", None) != 0 and not isinstance(a, float):
+        return False
+    try:
+        operator.index(a)
+    except TypeError:
+        raise ValueError(f"a must be a sequence or an integer, not {a!r}") from None
+    return True
+
+
+def _take(population: Any, picks: Any, axis: int) -> Any:
+    if isinstance(picks, np.ndarray) and picks.ndim == 0 and population.ndim == 1:
+        return population.take(picks[None]).reshape(())
+    return population.take(picks, axis)
+
+
+def _reorder_list(items: MutableSequence[Any], order: Any) -> None:
+    before = list(items)
+    if type(items) is list:
+        items[:] = map(before.__getitem__, order.tolist())
+        return
+    place = 0
+    try:
+        for place, index in enumerate(order.tolist()):
+            items[place] = before[index]
+    except BaseException:
+        for done in range(place):
+            items[done] = before[done]
+        raise
+
+
+def _reorder_array(array: Any, order: Any, axis: int) -> None:
+    # Values and mask move by themselves, since assigning to a masked array skips the places of a hard mask.
+    parts = [np.asarray(array)]
+    if isinstance(array, np.ma.MaskedArray) and array.mask is not np.ma.nomask:
+        parts.append(array.mask)
+    reordered = [part.take(order, axis) for part in parts]
+    for part, values in zip(parts, reordered, strict=True):
+        part[...] = values
+
+
+def _reorder_tensor(tensor: Any, order: Any, axis: int) -> None:
+    # Through the library's own indexing, so that it sees the write, or refuses it.
+    tensor[...] = tensor[(slice(None),) * (axis % tensor.ndim) + (order,)]

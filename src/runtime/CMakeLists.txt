@@ -1,0 +1,70 @@
+# The run-time layer, which C, Fortran, Python, the command line, the tests and the benchmarks share.
+
+# NVRTC compiles from a copy of the headers inside the library, so that nothing has to be found on disk.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/tandem/*.hpp)
+list(FILTER headers EXCLUDE REGEX "/include/tandem/(cpu|sycl|fill)/[^/]*$")
+list(APPEND headers ${CMAKE_CURRENT_SOURCE_DIR}/script.hpp ${CMAKE_CURRENT_SOURCE_DIR}/cuda/kernel_headers.hpp)
+add_custom_command(
+  OUTPUT embedded_headers.cpp
+  COMMAND ${CMAKE_COMMAND} "-DHEADERS=${headers}" -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
+  DEPENDS ${headers} ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
+  VERBATIM)
+
+add_library(tandem_runtime STATIC argument.cpp device.cpp host_device.cpp number.cpp prepare.cpp registry.cpp request.cpp variants.cpp
+                                  cuda/compiler.cpp cuda/device.cpp cuda/disk_cache.cpp embedded_headers.cpp)
+target_include_directories(tandem_runtime PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(tandem_runtime PUBLIC tandem::core PRIVATE ${CMAKE_DL_LIBS})
+target_compile_options(tandem_runtime PRIVATE ${TANDEM_STRICT_OPTIONS})
+
+add_library(tandem_replay STATIC EXCLUDE_FROM_ALL replay.cpp)
+target_link_libraries(tandem_replay PUBLIC tandem_runtime)
+
+if(TARGET tandem::cpu)
+  target_sources(tandem_runtime PRIVATE cpu_device.cpp)
+  target_link_libraries(tandem_runtime PUBLIC tandem::cpu)
+  target_compile_definitions(tandem_runtime PUBLIC TANDEM_WITH_CPU)
+endif()
+
+if(TARGET tandem::sycl AND (TANDEM_PROGRAM OR TANDEM_TESTS))
+  set(TANDEM_SYCL_SAMPLERS shared CACHE STRING "The SYCL kernels of the command line and the tests: typical, shared or all")
+  set(parts 8)
+  if(TANDEM_SYCL_SAMPLERS STREQUAL typical)
+    set(parts 1)
+  endif()
+
+  # An object library for each, so that only these files are compiled as SYCL.
+  function(tandem_add_sycl_source library name source)
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL ${source})
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_link_libraries(${name} PRIVATE tandem::sycl)
+    target_compile_definitions(${name} PRIVATE TANDEM_SYCL_PARTS=${parts} TANDEM_SYCL_SAMPLERS=${TANDEM_SYCL_SAMPLERS} ${ARGN})
+    set_target_properties(${name} PROPERTIES CXX_STANDARD 20)
+    target_sources(${library} PRIVATE $<TARGET_OBJECTS:${name}>)
+  endfunction()
+
+  tandem_add_sycl_source(tandem_runtime tandem_sycl_device sycl/device.cpp)
+  tandem_add_sycl_source(tandem_replay tandem_sycl_replay sycl/replay.cpp)
+  math(EXPR last "${parts} - 1")
+  foreach(part RANGE ${last})
+    tandem_add_sycl_source(tandem_runtime tandem_sycl_kernels_${part} sycl/kernels.cpp TANDEM_SYCL_PART=${part})
+  endforeach()
+  target_link_libraries(tandem_runtime INTERFACE $<LINK_ONLY:tandem::sycl>)
+  target_compile_definitions(tandem_runtime PUBLIC TANDEM_WITH_SYCL)
+  # So that a run compiles only the kernels that it uses.
+  target_link_options(tandem_runtime INTERFACE -fsycl-device-code-split=per_kernel)
+endif()
+
+if(TANDEM_PROGRAM OR TANDEM_TESTS)
+  find_package(nlohmann_json 3.10 REQUIRED)
+  file(READ ${PROJECT_SOURCE_DIR}/conformance/tandem.json known_answers)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/conformance/tandem.json)
+  file(CONFIGURE OUTPUT known_answers_text.cpp @ONLY CONTENT [[
+#include <string_view>
+namespace tandem::runtime {
+std::string_view known_answers() { return R"json(@known_answers@)json"; }
+}
+]])
+  add_library(tandem_known_answers STATIC known_answers.cpp ${CMAKE_CURRENT_BINARY_DIR}/known_answers_text.cpp)
+  target_link_libraries(tandem_known_answers PUBLIC tandem_runtime nlohmann_json::nlohmann_json)
+  target_compile_options(tandem_known_answers PRIVATE ${TANDEM_SELDOM_RUN})
+endif()

@@ -1,0 +1,10 @@
+// What NVRTC reads for each kernel.
+#pragma once
+
+#include "runtime/script.hpp"
+#include "tandem/cuda/kernels.hpp"
+#include "tandem/distributions.hpp"
+#include "tandem/philox.hpp"
+#include "tandem/stream/one_element.hpp"
+#include "tandem/torch/layout.hpp"
+#include "tandem/torch/maps.hpp"

@@ -1,0 +1,259 @@
+// From a request's parameters to a sampler.
+#include <algorithm>
+
+#include "runtime/request.hpp"
+#include "tandem/fill/forms.hpp"
+
+namespace tandem::runtime {
+namespace {
+
+using namespace detail;
+
+template <class Real>
+bool meets_at_run_time(Constraint constraint, Real x) {
+  return [&]<size_t... C>(std::index_sequence<C...>) {
+    return ((static_cast<size_t>(constraint) != C || meets<static_cast<Constraint>(C)>(x)) && ...);
+  }(std::make_index_sequence<static_cast<size_t>(Constraint::probability) + 1>());
+}
+
+// Lays out arrays of parameters, checks them, and puts them where the device reads them.
+class ArrayPreparer {
+ public:
+  ArrayPreparer(const Request& request, const Variant& variant, const Scalars& scalars)
+      : request_(request), variant_(variant), scalars_(scalars) {}
+
+  void prepare(AnyDistribution& result) {
+    request_.device.check();
+    for (unsigned k = 0; k < request_.parameters.size(); ++k) {
+      if (const auto* array = std::get_if<ArrayView>(&request_.parameters[k])) take(k, *array);
+    }
+    std::optional<ParameterArrays> arrays = lay_out();
+    if (!arrays) arrays = pack_all();
+
+    const unsigned forms = validate(*arrays);
+    result.per_element = &variant_;
+    result.kind = variant_.forms[(forms & SECOND_FORM) != 0 ? 1 : 0];
+    if (forms == BOTH_FORMS) result.mix = measure_mix(*arrays);
+    for (unsigned k = 0; k < MOST_PARAMETERS; ++k) {
+      if (!columns_[k].taken) continue;
+      if (!request_.device.is_host() && !columns_[k].view.on_device) upload(columns_[k]);
+      arrays->arrays[k].data = columns_[k].view.data;
+      if (columns_[k].owner) result.memory.push_back(columns_[k].owner);
+    }
+    copy_bytes(result.sampler, &*arrays, sizeof(*arrays));
+  }
+
+ private:
+  struct Column {
+    bool taken = false;
+    ArrayView view;
+    std::vector<int64_t> strides;  // of a copy
+    std::shared_ptr<const void> owner;
+  };
+
+  bool has_two_forms() const { return variant_.forms[0] != variant_.forms[1]; }
+
+  Conversion conversion(unsigned k) const {
+    return {variant_, k, request_.excludes_last && k + 1 == variant_.metadata->parameter_count()};
+  }
+
+  ByteRange output() const {
+    const auto [lowest, count] = request_.slice != nullptr ? request_.slice->extent() : std::pair<int64_t, uint64_t>(0, request_.size());
+    const auto size = static_cast<int64_t>(size_of(request_.type));
+    return {request_.out == nullptr ? nullptr : static_cast<char*>(request_.out) + (lowest * size), count * size_of(request_.type)};
+  }
+
+  void take(unsigned k, const ArrayView& array) {
+    check_broadcast(array, request_.shape);
+    const Conversion convert = conversion(k);
+    Column& column = columns_[k];
+    column = {true, array, {}, nullptr};
+    if (array.on_device) {
+      if (request_.device.is_host()) convert.throw_invalid("is on a device, so out must be on that device too");
+      check_array(&request_.device, array.memory());
+      // The host must see entries that decide how far the generator moves, or that it has to change.
+      if (!has_two_forms() && !convert.less_one) return check_type_on_device(convert, array);
+      download(column);
+    }
+    const bool has_gaps = column.view.memory().bytes > column.view.distinct_size() * size_of(convert.type());
+    if (column.view.type != convert.type() || convert.less_one ||
+        (request_.device.is_host() ? overlap(column.view.memory(), output()) : has_gaps))
+      pack(convert, column, false);
+  }
+
+  void check_type_on_device(const Conversion& convert, const ArrayView& array) const {
+    // A negative count of trials reads as one that is too large, unless the output holds every count.
+    const bool reads_as = convert.type() == Type::u64 && array.type == Type::i64 && request_.type != Type::u64;
+    if (array.type != convert.type() && !reads_as)
+      throw TypeMismatch("tandem: this array of parameters on a device must hold " + std::string(name_of(convert.type())));
+    if (request_.type == Type::boolean)
+      throw TypeMismatch("tandem: with parameters on a device, out must hold uint8, so that a bad one can show as 255");
+  }
+
+  static void pack(const Conversion& convert, Column& column, bool expand) {
+    std::vector<int64_t> strides;
+    column.owner = convert(column.view, expand, strides);
+    column.strides = std::move(strides);
+    column.view = {column.owner.get(), convert.type(), column.view.shape, column.strides};
+  }
+
+  static void move_memory(Column& column, const std::shared_ptr<const void>& copy, bool on_device) {
+    const auto offset = static_cast<const char*>(column.view.data) - static_cast<const char*>(column.view.memory().first);
+    column.view.data = static_cast<const char*>(copy.get()) + offset;
+    column.view.on_device = on_device;
+    column.owner = copy;
+  }
+
+  void download(Column& column) const {
+    const ByteRange memory = column.view.memory();
+    const auto copy = std::make_shared_for_overwrite<uint64_t[]>(divide_up<uint64_t>(memory.bytes, 8));
+    request_.device.copy(copy.get(), memory.first, memory.bytes);
+    move_memory(column, copy, false);
+  }
+
+  void upload(Column& column) const {
+    const ByteRange memory = column.view.memory();
+    move_memory(column, request_.device.upload(memory.first, memory.bytes), true);
+  }
+
+  // The stride of an array along an axis of the request, counted from the last.
+  static int64_t stride_of(const Column& column, size_t from_last) {
+    const size_t rank = column.taken ? column.view.shape.size() : 0;
+    return from_last < rank && column.view.shape[rank - 1 - from_last] != 1 ? column.view.strides[rank - 1 - from_last] : 0;
+  }
+
+  // Empty if too many axes remain after joining those that continue one another.
+  std::optional<ParameterArrays> lay_out() const {
+    ParameterArrays arrays;
+    for (unsigned k = 0; k < MOST_PARAMETERS; ++k) arrays.arrays[k] = {columns_[k].taken ? columns_[k].view.data : nullptr, scalars_[k], {}};
+    for (size_t from_last = 0; from_last < request_.shape.size(); ++from_last) {
+      int64_t strides[MOST_PARAMETERS];
+      for (unsigned k = 0; k < MOST_PARAMETERS; ++k) strides[k] = stride_of(columns_[k], from_last);
+      if (!arrays.add_axis(request_.shape[request_.shape.size() - 1 - from_last], strides)) return std::nullopt;
+    }
+    return arrays;
+  }
+
+  // Only a whole array has that many axes, so these copies are as long as the output.
+  ParameterArrays pack_all() {
+    for (unsigned k = 0; k < MOST_PARAMETERS; ++k) {
+      Column& column = columns_[k];
+      if (!column.taken) continue;
+      require<std::length_error>(!column.view.on_device, "tandem: arrays of parameters on a device have at most 8 separate axes");
+      std::vector<int64_t> strides(request_.shape.size());
+      for (size_t i = 0; i < strides.size(); ++i) strides[strides.size() - 1 - i] = stride_of(column, i);
+      column.view = {column.view.data, column.view.type, request_.shape, strides};
+      pack({variant_, k}, column, true);
+    }
+    return *lay_out();  // NOLINT(bugprone-unchecked-optional-access): one axis remains
+  }
+
+  // Returns a bit for each form that the entries need.
+  unsigned validate(const ParameterArrays& arrays) const {
+    if (std::ranges::any_of(columns_, [](const Column& column) { return column.taken && column.view.on_device; })) {
+      for (unsigned k = 0; k < variant_.metadata->parameter_count(); ++k) validate_alone(arrays, k);
+      return 1;
+    }
+    const bool whole = request_.size() == arrays.count;
+    if (!has_two_forms() || whole) {
+      const Region region = whole ? Region::whole(arrays.count) : request_.slice->region();
+      const unsigned forms = validate_entries(*variant_.rules, arrays, region, request_.device.poll());
+      if (forms != BOTH_FORMS || request_.device.is_host()) return forms;
+    } else {
+      const ParameterArrays distinct = arrays.distinct();
+      check_combinations(distinct, request_.size());
+      const unsigned forms = validate_entries(*variant_.rules, distinct, Region::whole(distinct.count), request_.device.poll());
+      if (forms != BOTH_FORMS) return forms;
+    }
+    refuse_mixed_forms(*variant_.metadata);
+  }
+
+  // Without the entries that are on a device, only a parameter's own constraint can be checked.
+  void validate_alone(const ParameterArrays& arrays, unsigned k) const {
+    if ((columns_[k].taken && columns_[k].view.on_device) || !is_float(variant_.parameter_types[k])) return;
+    ParameterArrays own = arrays;
+    for (unsigned other = 0; other < MOST_PARAMETERS; ++other) {
+      if (other != k) own.arrays[other] = {};
+    }
+    own = own.distinct();
+    const Constraint constraint = variant_.metadata->parameters[k].constraint;
+    for (uint64_t i = 0; i < own.count; ++i) {
+      const bool valid = variant_.parameter_types[k] == Type::f32 ? meets_at_run_time(constraint, own.entry<float>(k, own.locate(i)))
+                                                                   : meets_at_run_time(constraint, own.entry<double>(k, own.locate(i)));
+      if (!valid) detail::throw_invalid(*variant_.metadata, k, nullptr);
+    }
+  }
+
+  AnyDistribution::Mix measure_mix(const ParameterArrays& arrays) const {
+    const auto width_at = [&](uint64_t i) {
+      if (request_.device.poll() != nullptr && i % 16384 == 16383) (*request_.device.poll())();
+      return variant_.forms[variant_.rules->scan(arrays, i, 1).forms == SECOND_FORM ? 1 : 0]->layout.width;
+    };
+    AnyDistribution::Mix mix{0, 0};
+    while (width_at(mix.lead) == variant_.forms[0]->layout.width) ++mix.lead;
+    for (uint64_t i = mix.lead; i < arrays.count; ++i) {
+      const unsigned width = width_at(i);
+      mix.rest = align(mix.rest, width) + width;
+    }
+    return mix;
+  }
+
+  const Request& request_;
+  const Variant& variant_;
+  const Scalars& scalars_;
+  Column columns_[MOST_PARAMETERS];
+};
+
+// The weights come one by one, or as one array.
+std::vector<double> table_parameters(const Variant& variant, std::span<const Argument> arguments) {
+  const bool takes_list = variant.metadata->parameters[0].type == ParameterType::weights;
+  std::vector<double> values;
+  for (const Argument& argument : arguments) {
+    if (const auto* array = std::get_if<ArrayView>(&argument)) {
+      if (!takes_list || arguments.size() != 1) Conversion{variant, 0}.throw_invalid("cannot vary by element");
+      return weights_of(variant, *array);
+    }
+    values.push_back(std::get<Number>(argument).real<double>());
+  }
+  return values;
+}
+
+}  // namespace
+
+AnyDistribution prepare(const Request& request) {
+  const Variant& variant = variant_of(request.distribution, request.type);
+  const Metadata& metadata = *variant.metadata;
+  const size_t given = request.parameters.size();
+  const unsigned count = metadata.parameter_count();
+  if ((given > count && metadata.parameters[0].type != ParameterType::weights) || (given < count && metadata.parameters[given].required)) {
+    throw std::invalid_argument(std::string("tandem: ") + metadata.name +
+                                (count == 0 ? " takes no parameters" : " takes the parameters " + describe_parameters(metadata)));
+  }
+
+  AnyDistribution result;
+  result.type = request.type;
+  if (variant.build != nullptr) {
+    variant.build(request.device, table_parameters(variant, request.parameters), result);
+    return result;
+  }
+  Scalars scalars{};
+  bool has_arrays = false;
+  for (unsigned k = 0; k < count; ++k) {
+    const Conversion convert{variant, k, request.excludes_last && k + 1 == count};
+    if (k >= given) {
+      scalars[k] = convert(metadata.parameters[k].usual);
+    } else if (const auto* number = std::get_if<Number>(&request.parameters[k])) {
+      scalars[k] = convert(*number);
+    } else {
+      has_arrays = true;
+    }
+  }
+  if (has_arrays) {
+    ArrayPreparer(request, variant, scalars).prepare(result);
+  } else {
+    variant.prepare(scalars, result);
+  }
+  return result;
+}
+
+}  // namespace tandem::runtime

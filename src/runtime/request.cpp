@@ -1,0 +1,115 @@
+#include "runtime/request.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <sstream>
+
+#include "tandem/fill/weighted_sample.hpp"
+
+namespace tandem::runtime {
+namespace {
+
+using namespace detail;
+
+bool is_array(const Argument& argument) { return std::holds_alternative<ArrayView>(argument); }
+
+// How much there is to read before the fill starts.
+uint64_t entries_in(std::span<const Argument> arguments) {
+  uint64_t entries = 1;
+  for (const Argument& argument : arguments) {
+    if (is_array(argument)) entries *= least(std::get<ArrayView>(argument).distinct_size(), QUICK_VALUES);
+  }
+  return entries;
+}
+
+// NumPy asks for no valid range of integers where it draws none. Empty arrays of parameters have nothing to check either.
+bool has_nothing_to_prepare(const Request& request) {
+  const Metadata& metadata = metadata_of(request.distribution);
+  if (request.whole_size() != 0 || variant_of(request.distribution, request.type).build != nullptr) return false;
+  for (const Argument& argument : request.parameters) {
+    if (is_array(argument)) check_broadcast(std::get<ArrayView>(argument), request.shape);
+  }
+  return metadata.parameters[0].type == ParameterType::output || std::ranges::any_of(request.parameters, is_array);
+}
+
+void run_blocking(bool quick, Unlock unlock, const std::function<void()>& work) {
+  quick || unlock == nullptr ? work() : unlock(work);
+}
+
+void fill(const Request& request, const AnyDistribution& distribution, AnyGenerator& rng, Unlock unlock) {
+  run_unlocked(request.device, rng, request.size(), unlock, [&](Device& device, AnyGenerator& own) {
+    if (request.slice != nullptr) {
+      device.fill_slice(request.out, *request.slice, own, distribution);
+    } else {
+      device.fill(request.out, request.whole_size(), own, distribution);
+    }
+    if (request.waits) device.wait();
+  });
+}
+
+}  // namespace
+
+uint64_t Request::whole_size() const {
+  uint64_t product = 1;
+  bool overflows = false;
+  for (const uint64_t extent : shape) {
+    if (extent == 0) return 0;
+    overflows = __builtin_mul_overflow(product, extent, &product) || overflows;
+  }
+  require<std::length_error>(!overflows, "tandem: the shape has 2^64 elements or more");
+  return product;
+}
+
+void draw(const Request& request, AnyGenerator& rng, Unlock unlock) {
+  if (has_nothing_to_prepare(request)) return;
+  const bool copies = variant_of(request.distribution, request.type).build != nullptr || std::ranges::any_of(request.parameters, is_array);
+  if (!copies) return fill(request, prepare(request), rng, unlock);
+
+  // Copies to and from a device wait for its stream, and so does freeing them. The stream may be waiting for the lock.
+  const bool on_host = request.device.is_host();
+  AnyDistribution distribution;
+  run_blocking(on_host && entries_in(request.parameters) < QUICK_VALUES, unlock, [&] { distribution = prepare(request); });
+  const auto free_copies = [&] { run_blocking(on_host, unlock, [&] { distribution.memory.clear(); }); };
+  try {
+    fill(request, distribution, rng, unlock);
+  } catch (...) {
+    free_copies();
+    throw;
+  }
+  free_copies();
+}
+
+void draw_weighted_sample(Device& host, const ArrayView& weights, int64_t* out, uint64_t k, AnyGenerator& rng, Unlock unlock) {
+  const AnyDistribution gumbel = parse_distribution(host, "gumbel f64");
+  std::optional<WeightedSample> sample;
+  std::vector<double> numbers;
+  run_blocking(weights.distinct_size() < QUICK_VALUES, unlock, [&] {
+    numbers = weights_of(variant_of(distribution_named("choice"), Type::u32), weights);
+    sample.emplace(numbers, k);
+  });
+  run_unlocked(host, rng, numbers.size(), unlock, [&](Device& device, AnyGenerator& own) {
+    device.fill(numbers.data(), numbers.size(), own, gumbel);
+    if (&device == &host) sample->take(numbers.data(), out);
+  });
+}
+
+std::vector<Argument> parse_arguments(std::span<const std::string> words) {
+  std::vector<Argument> arguments;
+  for (const std::string& word : words) {
+    const std::optional<Number> number = Number::parse(word);
+    if (!number) throw std::invalid_argument("tandem: '" + word + "' is not a number");
+    arguments.emplace_back(*number);
+  }
+  return arguments;
+}
+
+AnyDistribution parse_distribution(Device& device, const std::string& words) {
+  std::istringstream in(words);
+  std::string name;
+  std::string type;
+  in >> name >> type;
+  const std::vector<Argument> arguments = parse_arguments(std::vector(std::istream_iterator<std::string>(in), {}));
+  return prepare({device, distribution_named(name), type_named(type), arguments});
+}
+
+}  // namespace tandem::runtime

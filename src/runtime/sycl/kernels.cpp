@@ -1,0 +1,74 @@
+// The fills' SYCL kernels. This file is compiled TANDEM_SYCL_PARTS times, and each TANDEM_SYCL_PART takes its share of
+// the samplers, so that they compile side by side. TANDEM_SYCL_SAMPLERS says which samplers there are.
+#include "runtime/sycl/device.hpp"
+#include "tandem/fill/slice.hpp"
+
+namespace tandem::runtime {
+namespace {
+
+using namespace detail;
+
+// `typical` is one sampler for each mix of the traits that shape a kernel. `shared` leaves out arrays of parameters.
+enum class Samplers : uint8_t { typical, shared, all };
+constexpr Samplers CHOSEN = Samplers::TANDEM_SYCL_SAMPLERS;
+
+template <class D, class T, unsigned Form>
+struct ElementSamplers {
+  using Type = TypeList<>;
+};
+
+template <class D, class T, unsigned Form>
+  requires takes_arrays<D>
+struct ElementSamplers<D, T, Form> {
+  using Type = TypeList<ElementSampler<D, T, Form>>;
+};
+
+template <class D, class T, unsigned Form>
+using PickElementSamplers = typename ElementSamplers<D, T, Form>::Type;
+
+// The engine matters only to how a kernel steps, pairs and retries, so fewer traits tell Philox's kernels apart. The same
+// holds for arrays of parameters.
+template <class S>
+constexpr auto traits_of(bool is_philox) {
+  const bool coarse = is_philox || S::per_element;
+  return std::tuple(S::per_element && !is_philox, S::values, S::can_miss, coarse ? 0 : S::width,
+                    !coarse && retries_plainly<S>, !coarse && S::table_bytes != 0);
+}
+
+template <class Engine, class S>
+void store(const ShapedQueue& where, const void* sampler, const AnyEngine& any, uint64_t start, const Region& region, void* out,
+           int64_t stride) {
+  Engine engine{};
+  any.visit([&](auto own) {
+    if constexpr (std::is_same_v<decltype(own), Engine>) engine = own;
+  });
+  run_slice(where, make_plan(*static_cast<const S*>(sampler), engine, start), region,
+            store_to(static_cast<typename S::value_type*>(out), stride), {});
+}
+
+template <class... S, size_t... I>
+void add_all(SyclStores& stores, TypeList<S...> /*samplers*/, std::index_sequence<I...> /*places*/) {
+  constexpr auto is_chosen = [](size_t place, bool is_philox) {
+    const std::array traits = {traits_of<S>(is_philox)...};
+    if (CHOSEN == Samplers::typical) return std::ranges::find(traits, traits[place]) == traits.begin() + place;
+    return CHOSEN == Samplers::all || !std::array{S::per_element...}[place];
+  };
+  const auto add = [&]<class Sampler, size_t Place>() {
+    if constexpr (Place % TANDEM_SYCL_PARTS == TANDEM_SYCL_PART) {
+      if constexpr (is_chosen(Place, false)) stores[typeid(Sampler)][0] = store<Tandem8x32, Sampler>;
+      if constexpr (is_chosen(Place, true)) stores[typeid(Sampler)][1] = store<Philox4x32, Sampler>;
+    }
+  };
+  (add.template operator()<S, I>(), ...);
+}
+
+}  // namespace
+
+template <>
+void add_sycl_stores<TANDEM_SYCL_PART>(SyclStores& stores) {
+  [&]<class... S>(TypeList<S...> samplers) {
+    add_all(stores, samplers, std::index_sequence_for<S...>());
+  }(decltype(SharedSamplers{} + Collect<PickElementSamplers>{}){});
+}
+
+}  // namespace tandem::runtime

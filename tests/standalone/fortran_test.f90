@@ -1,0 +1,130 @@
+! Checks the Fortran module against itself, and prints some values' bits for tests/programs/test_bindings.py.
+program fortran_test
+  use, intrinsic :: iso_fortran_env
+  use tandem
+  implicit none
+
+  call ranks_and_sections()
+  call slices()
+  call refusals()
+  call saved_state()
+  call print_values()
+
+contains
+
+  subroutine expect(holds, what)
+    logical, intent(in) :: holds
+    character(*), intent(in) :: what
+    if (.not. holds) error stop what
+  end subroutine
+
+  function flat_normals(n) result(flat)
+    integer, intent(in) :: n
+    real(real32) :: flat(n)
+    type(tandem_rng) :: rng
+    rng = tandem_rng(1)
+    call rng%normal(flat)
+  end function
+
+  subroutine ranks_and_sections()
+    type(tandem_rng) :: rng
+    real(real32) :: cube(3, 4, 5), one, none(0), flat(60)
+    logical :: flags(2, 7), packed(7)
+    flat = flat_normals(60)
+    rng = tandem_rng(1)
+    call rng%normal(cube, 0.0, 1.0)
+    call expect(all(reshape(cube, [60]) == flat), 'an array of rank 3')
+
+    cube = 0
+    rng = tandem_rng(1_int64)
+    call rng%standard_normal(none)
+    call rng%standard_normal(cube(3:1:-2, 2, :))
+    call expect(all(reshape(cube(3:1:-2, 2, :), [10]) == flat(:10)) .and. count(cube /= 0) == 10, 'a section')
+    call rng%standard_normal(one)
+    call expect(one == flat(11), 'a scalar')
+
+    flags = .false.
+    rng = tandem_rng(1)
+    call rng%bernoulli(flags(2, :))
+    rng = tandem_rng(1)
+    call rng%bernoulli(packed, 0.5_real64)
+    call expect(all(flags(2, :) .eqv. packed) .and. any(packed) .and. .not. any(flags(1, :)), 'a section of logicals')
+  end subroutine
+
+  subroutine slices()
+    type(tandem_rng) :: rng
+    real(real32) :: whole(7, 5), part(3, 2)
+    whole = reshape(flat_normals(35), [7, 5])
+    rng = tandem_rng(1)
+    call rng%normal(part, slice=tandem_slice([7, 5], [2, 5], [6, 1], [2, -3]))
+    call expect(all(part == whole(2:6:2, 5:1:-3)) .and. rng%position() == 36*32, 'a slice with steps')
+    rng = tandem_rng(1)
+    call rng%normal(part, slice=tandem_slice([7, 5], [5, 1], [7, 2]))
+    call expect(all(part == whole(5:7, 1:2)), 'a slice')
+  end subroutine
+
+  subroutine refusals()
+    type(tandem_rng) :: rng, unseeded
+    real(real64) :: x(4, 2)
+    integer(int8) :: bytes(3)
+    integer :: stat
+    x = 7
+    rng = tandem_rng(1)
+    call rng%normal(x(1, :), sd=-1.0_real64, stat=stat)
+    call expect(stat /= 0 .and. index(tandem_error(), 'sd') > 0, 'a negative sd')
+    call rng%uniform_int(bytes, 0, 128, stat)
+    call expect(stat /= 0 .and. index(tandem_error(), 'out of range') > 0, 'a bound too large')
+    call rng%below(bytes, 200, stat)
+    call expect(stat /= 0, 'a range too large')
+    call rng%unit(x, stat, tandem_slice([9], [1], [3]))
+    call expect(stat /= 0 .and. index(tandem_error(), 'sizes') > 0, 'a slice of another size')
+    call rng%unit(x, stat, tandem_slice([9], [3], [10]))
+    call expect(stat /= 0 .and. index(tandem_error(), 'outside') > 0, 'a slice out of bounds')
+    call rng%set_position(-1, stat)
+    call expect(stat /= 0, 'a negative position')
+    call unseeded%unit(x, stat)
+    call expect(stat /= 0 .and. index(tandem_error(), 'seeded') > 0, 'no seed')
+    call expect(all(x == 7) .and. rng%position() == 0, 'a refusal changed something')
+    call rng%unit(x, stat)
+    call expect(stat == 0, 'stat after a success')
+  end subroutine
+
+  subroutine saved_state()
+    type(tandem_rng) :: rng, restored, children(2)
+    character(:), allocatable :: line
+    character(200) :: padded
+    integer(int64) :: a, b
+    rng = tandem_philox(5, 6)
+    call rng%fork(children)
+    call rng%save(line)
+    padded = line
+    call restored%restore(padded)
+    call rng%standard(a)
+    call restored%standard(b)
+    call expect(a == b .and. restored%position() == 192, 'a restored generator')
+    call children(2)%standard(b)
+    call expect(a /= b, 'a child')
+  end subroutine
+
+  subroutine print_values()
+    type(tandem_rng) :: rng, child
+    type(tandem_walk) :: walk
+    real(real64) :: x(3)
+    integer(int64) :: k(3)
+    integer(int32) :: indices(3)
+    rng = tandem_rng(2027, 1, chunk_length=8)
+    call rng%gamma(x, 2.5_real64)
+    print '(*(i0, 1x))', transfer(x, k)
+    child = rng%split(3)
+    child = child%sub(4)
+    call child%binomial(k, 100, 0.3_real64)
+    print '(*(i0, 1x))', k
+    call rng%choice(indices, [1, 2, 3, 4]*1.0_real64)
+    print '(*(i0, 1x))', indices
+    rng = tandem_rng(2027)
+    walk = rng%walk(7, 123456_int64)
+    call walk%standard(k)
+    print '(*(i0, 1x))', k
+  end subroutine
+
+end program
