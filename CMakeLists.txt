@@ -36,7 +36,8 @@ add_library(tandem_core INTERFACE)
 add_library(tandem::core ALIAS tandem_core)
 target_include_directories(tandem_core INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(tandem_core INTERFACE cxx_std_20 cuda_std_20)
+# CMake refuses a feature of a language that is enabled elsewhere in the build, but not for the target that links this.
+target_compile_features(tandem_core INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20> $<$<BOOL:$<CUDA_COMPILER_ID>>:cuda_std_20>)
 set_target_properties(tandem_core PROPERTIES EXPORT_NAME core)
 
 # In another project's build, a library is compiled only if it is linked.

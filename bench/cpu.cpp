@@ -73,7 +73,8 @@ class CpuBench : Bench {
       alignas(64) static const unsigned char piece[4096] = {1};
       const auto& kernels = detail::cpu::kernels_for(cpu_.instructions);
       for (size_t at = 0; at < LARGE; at += sizeof(piece)) {
-        detail::cpu::PendingStores lines = {static_cast<unsigned char*>(out_) + at, piece, sizeof(piece) / 64};
+        detail::cpu::PendingStores lines = {static_cast<unsigned char*>(out_) + at, piece,
+                                            sizeof(piece) / 64};
         kernels.flush_stores(lines);
       }
       kernels.end_streaming();
@@ -164,9 +165,9 @@ class CpuBench : Bench {
     AnyGenerator rng = Rng(1);
     for (const uint64_t columns : {1, 64, 4096, 16384}) {
       const Slice slice({65536 / columns, (4 * columns) + 1}, {0, 1}, {65536 / columns, columns});
-      compare(group("slice"), "rows of " + std::to_string(columns), CACHED,
-              {{"tandem", [&] { device_->fill_slice(out_, slice, rng, d); }},
-               ours("plain_fill", d, 65536, rng)});
+      compare(
+          group("slice"), "rows of " + std::to_string(columns), CACHED,
+          {{"tandem", [&] { device_->fill_slice(out_, slice, rng, d); }}, ours("plain_fill", d, 65536, rng)});
     }
   }
 

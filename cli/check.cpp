@@ -1,7 +1,7 @@
 // `tandem check`.
 #include <chrono>
-#include <fstream>
 #include <format>
+#include <fstream>
 #include <iostream>
 #include <iterator>
 
@@ -17,8 +17,7 @@ using namespace runtime;
 // GB/s, into 16 MiB, or 1 GiB on a GPU.
 double speed(Device& device, const std::string& words) {
   using Clock = std::chrono::steady_clock;
-  const bool gpu =
-      device.name().contains("cuda") || device.name().contains("gpu");
+  const bool gpu = device.name().contains("cuda") || device.name().contains("gpu");
   const size_t bytes = size_t{1} << (gpu ? 30 : 24);
   const AnyDistribution d = parse_distribution(device, words);
   const std::shared_ptr<void> out = device.allocate(bytes);
@@ -39,7 +38,8 @@ double speed(Device& device, const std::string& words) {
 bool check_device(Device& device, std::string_view json) {
   const Verdict verdict = check_known_answers(device, json);
   const bool holds = verdict.failures.empty() && verdict.cases != 0;
-  const std::string score = std::format("{}/{} {}", verdict.cases - verdict.failures.size(), verdict.cases, holds ? "ok" : "FAILED");
+  const std::string score = std::format("{}/{} {}", verdict.cases - verdict.failures.size(), verdict.cases,
+                                        holds ? "ok" : "FAILED");
   std::cout << std::format("{:18}{:16}", device.name(), score);
   for (const char* words : {"standard u32", "standard_normal f32", "standard_normal f64"})
     std::cout << std::format("{:15.2f}", speed(device, words));
@@ -52,7 +52,8 @@ bool check_device(Device& device, std::string_view json) {
 
 bool check(const std::string& answers) {
   std::ifstream file(answers);
-  const std::string json = answers.empty() ? std::string(known_answers()) : std::string(std::istreambuf_iterator<char>(file), {});
+  const std::string json =
+      answers.empty() ? std::string(known_answers()) : std::string(std::istreambuf_iterator<char>(file), {});
   std::cout << "back end          known answers      GB/s: uint32   float normal  double normal\n";
   bool all_hold = true;
   for (const auto& device : all_devices()) {

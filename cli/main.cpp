@@ -21,7 +21,9 @@ void add_generate(CLI::App& app, GenerateOptions& o) {
   CLI::App& command = *app.add_subcommand("generate", "Write random values");
   command.footer("Distributions:\n" + tandem::runtime::describe_distributions());
   command.add_option("distribution", o.distribution, "Its name; the default gives raw bits");
-  command.add_option("parameters", o.parameters, "Its parameters")->transform([](const std::string& word) { return word.starts_with(' ') ? word.substr(1) : word; });
+  command.add_option("parameters", o.parameters, "Its parameters")->transform([](const std::string& word) {
+    return word.starts_with(' ') ? word.substr(1) : word;
+  });
   std::string types = "Of the values, by NumPy's name or as one of:";
   for (const tandem::runtime::TypeFacts& type : tandem::runtime::TYPES) types.append(" ").append(type.name);
   command.add_option("-t,--type", o.type, types);
@@ -53,7 +55,8 @@ std::vector<std::string> reversed_words(int argc, char** argv) {
   std::vector<std::string> words;
   for (int i = argc - 1; i > 0; --i) {
     const std::string word = argv[i];
-    const bool hides_number = word.size() > 2 && word[0] == '-' && std::isdigit(word[1]) == 0 && tandem::runtime::Number::parse(word);
+    const bool hides_number = word.size() > 2 && word[0] == '-' && std::isdigit(word[1]) == 0 &&
+                              tandem::runtime::Number::parse(word);
     words.push_back(hides_number ? " " + word : word);
   }
   return words;

@@ -26,7 +26,8 @@ extern "C" void remove_draft_and_die(int signal) {
 // Every signal that would end the process, and that its parent has not told it to ignore.
 void catch_fatal_signals() {
   for (int signal = 1; signal <= SIGRTMAX; ++signal) {
-    const bool is_harmless = std::ranges::contains(std::array{SIGCHLD, SIGCONT, SIGURG, SIGWINCH, SIGTSTP, SIGTTIN, SIGTTOU}, signal);
+    const bool is_harmless = std::ranges::contains(
+        std::array{SIGCHLD, SIGCONT, SIGURG, SIGWINCH, SIGTSTP, SIGTTIN, SIGTTOU}, signal);
     if (!is_harmless && std::signal(signal, remove_draft_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
 }
@@ -37,7 +38,8 @@ bool names_descriptor(const fs::path& link) {
   return directory.filename() == "fd" && directory.string().starts_with("/proc/");
 }
 
-// The file that a path leads to, even if that does not exist yet. It stops at a link that stands for an open file.
+// The file that a path leads to, even if that does not exist yet. It stops at a link that stands for an open
+// file.
 fs::path follow_links(fs::path path) {
   constexpr int most_links = 40;  // as for the kernel, which then reports the loop
   path = fs::absolute(path);
@@ -48,7 +50,8 @@ fs::path follow_links(fs::path path) {
 
 // One of our own descriptors is shared, so that its place in the file and its appending hold.
 int open_descriptor(const fs::path& link) {
-  if (fs::canonical(link.parent_path()) == fs::canonical("/proc/self/fd")) return dup(std::stoi(link.filename()));
+  if (fs::canonical(link.parent_path()) == fs::canonical("/proc/self/fd"))
+    return dup(std::stoi(link.filename()));
   return open(link.c_str(), O_WRONLY | O_APPEND);
 }
 
@@ -114,7 +117,8 @@ bool Output::write(std::string_view bytes) {
 void Output::finish() {
   if (close(descriptor_) != 0) fail();
   if (draft_.empty()) return;
-  // The draft was private while it was written. It now gets the old file's permissions, or those of a new one.
+  // The draft was private while it was written. It now gets the old file's permissions, or those of a new
+  // one.
   const mode_t mask = umask(0);
   umask(mask);
   fs::permissions(draft_, fs::exists(path_) ? fs::status(path_).permissions() : fs::perms(0666 & ~mask));

@@ -33,7 +33,10 @@ for group in "$@"; do
       debian git gfortran pkg-config libgtest-dev libboost-math-dev librandom123-dev libssl-dev libopenmpi-dev openmpi-bin \
         clang-22 python3-dev python3-venv
       ;;
-    full) debian libclang-rt-22-dev qemu-user ;;
+    full)
+      debian libclang-rt-22-dev qemu-user
+      conda_forge aarch64 gxx_impl_linux-aarch64=16 || echo "SKIPPED: AArch64, since micromamba is not installed"
+      ;;
     python)
       cmp -s tools/requirements.txt build/venv/requirements.txt && continue
       # PyPI's PyTorch would bring 6 GB of CUDA libraries. Without it, the tests that need it are skipped by name.

@@ -3,8 +3,8 @@
  *   tandem_rng rng = tandem_seed(2027, 0);
  *   if (tandem_fill_normal_f64(NULL, out, n, &rng, 1.5, 3.0) != 0) puts(tandem_error());
  *
- * The values are those of the C++ library. A function that returns `int` gives 0 if it succeeds. Otherwise it has changed
- * nothing, and `tandem_error()` has the cause. One generator is not for two threads at once. */
+ * The values are those of the C++ library. A function that returns `int` gives 0 if it succeeds. Otherwise it
+ * has changed nothing, and `tandem_error()` has the cause. One generator is not for two threads at once. */
 #ifndef TANDEM_C_API_H
 #define TANDEM_C_API_H
 
@@ -81,9 +81,9 @@ tandem_where tandem_cuda(void* stream);
 
 enum { TANDEM_MOST_AXES = 8 };
 
-/* A block of an array that is filled in C order. Along axis `i` it has `count[i]` indices from `start[i]`, `step[i]`
- * apart. `strides` are the output's, in elements. If all of `step` is 0 the steps are 1, and if all of `strides` is 0 the
- * output has no gaps. */
+/* A block of an array that is filled in C order. Along axis `i` it has `count[i]` indices from `start[i]`,
+ * `step[i]` apart. `strides` are the output's, in elements. If all of `step` is 0 the steps are 1, and if all
+ * of `strides` is 0 the output has no gaps. */
 typedef struct tandem_slice {
   uint64_t rank;
   uint64_t shape[TANDEM_MOST_AXES], start[TANDEM_MOST_AXES], count[TANDEM_MOST_AXES];
@@ -101,7 +101,8 @@ typedef struct tandem_parameter {
   const double* weights; /* on the host */
 } tandem_parameter;
 
-/* The names are the command line's, such as "normal" and "f32". Parameters that are left out take their defaults. */
+/* The names are the command line's, such as "normal" and "f32". Parameters that are left out take their
+ * defaults. */
 typedef struct tandem_distribution {
   const char* name;
   const char* type;
@@ -109,7 +110,8 @@ typedef struct tandem_distribution {
   size_t parameter_count;
 } tandem_distribution;
 
-int tandem_fill(const tandem_where* where, void* out, uint64_t n, tandem_rng* rng, const tandem_distribution* distribution);
+int tandem_fill(const tandem_where* where, void* out, uint64_t n, tandem_rng* rng,
+                const tandem_distribution* distribution);
 
 /* `out` points at the slice's first element. `rng` moves past the whole array. */
 int tandem_fill_slice(const tandem_where* where, void* out, const tandem_slice* slice, tandem_rng* rng,

@@ -50,10 +50,12 @@ template <class D>
 inline constexpr bool takes_arrays = parameter_count<D> != 0 && !D::builds_table;
 
 template <template <class, class, unsigned> class Pick, class D, class... T>
-auto collect_types(TypeList<T...> /*types*/) -> decltype((TypeList<>{} + ... + (Pick<D, T, 0>{} + Pick<D, T, D::template forms<T> - 1>{})));
+auto collect_types(TypeList<T...> /*types*/)
+    -> decltype((TypeList<>{} + ... + (Pick<D, T, 0>{} + Pick<D, T, D::template forms<T> - 1>{})));
 
 template <template <class, class, unsigned> class Pick, class... D>
-auto collect(TypeList<D...> /*catalogue*/) -> decltype((TypeList<>{} + ... + collect_types<Pick, D>(typename D::Types{})));
+auto collect(TypeList<D...> /*catalogue*/)
+    -> decltype((TypeList<>{} + ... + collect_types<Pick, D>(typename D::Types{})));
 
 // The union of the lists `Pick<description, type, form>`, over the whole catalogue.
 template <template <class, class, unsigned> class Pick>

@@ -40,7 +40,9 @@ struct SavedState {
 
   static Form form(const Rng& /*state*/) { return {"tandem8x32", {WORD, WORD, WORD, WORD, WORD, LONG}}; }
   static Form form(const Philox& /*state*/) { return {"philox4x32", {LONG, LONG, LONG}}; }
-  static Form form(const philox_engine& /*state*/) { return {"philox_engine", {LONG, LONG, LONG, WORD, WORD, WORD, WORD}}; }
+  static Form form(const philox_engine& /*state*/) {
+    return {"philox_engine", {LONG, LONG, LONG, WORD, WORD, WORD, WORD}};
+  }
   static Form form(const TorchReplay& /*state*/) { return {"torch_replay", {LONG, LONG, LONG}}; }
 
   static Numbers numbers(const Rng& rng) {
@@ -130,8 +132,8 @@ struct SavedState {
 };
 
 template <class State>
-concept Saved = std::is_same_v<State, Rng> || std::is_same_v<State, Philox> || std::is_same_v<State, philox_engine> ||
- std::is_same_v<State, TorchReplay>;
+concept Saved = std::is_same_v<State, Rng> || std::is_same_v<State, Philox> ||
+                std::is_same_v<State, philox_engine> || std::is_same_v<State, TorchReplay>;
 
 }  // namespace detail
 

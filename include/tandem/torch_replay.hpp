@@ -22,7 +22,8 @@ namespace detail::torch {
 // PyTorch halves a tensor until 32 bits can index its bytes. The whole takes blocks first, which nothing
 // uses.
 template <class T, class Map>
-void plan_parts(std::vector<Interleaved<T, Map>>& parts, T* out, uint64_t n, TorchReplay& state, const Map& map) {
+void plan_parts(std::vector<Interleaved<T, Map>>& parts, T* out, uint64_t n, TorchReplay& state,
+                const Map& map) {
   constexpr uint64_t most = ((uint64_t{INT32_MAX} - 1) / sizeof(T)) + 1;
   require<std::length_error>(n <= (uint64_t{1} << 44) / sizeof(T),
                              "tandem: n is too large: a tensor has at most 2^44 bytes");
@@ -96,8 +97,9 @@ detail::Done<Where> torch_uniform(Where&& where, T* out, uint64_t n, TorchReplay
 
 // `torch.randint(lo, hi)`, without `hi`. The type must hold every integer of the range.
 template <class Where, class T>
-detail::Done<Where> torch_randint(Where&& where, T* out, uint64_t n, TorchReplay& state, detail::Checked<int64_t> low,
-                                  detail::Checked<int64_t> high, const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> torch_randint(Where&& where, T* out, uint64_t n, TorchReplay& state,
+                                  detail::Checked<int64_t> low, detail::Checked<int64_t> high,
+                                  const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   using Value = NativeOf<T>;
   const int64_t lo = low.get("tandem::torch_randint: lo must fit int64_t");
@@ -136,7 +138,8 @@ detail::Done<Where> torch_dropout_mask(Where&& where, bool* mask, uint64_t n, To
   const float near = rounded::fence(static_cast<float>(keep));
   const bool short_of = sizeof(Element) == 8 && ordered_bits(static_cast<double>(near)) < ordered_bits(keep);
   const torch::BernoulliMap<bool> map(Unchecked{}, bit_cast<uint32_t>(near) + (short_of ? 1 : 0));
-  return torch::replay_dropout<16 / sizeof(Element)>(where, mask, n, state, map, ordered_bits(keep) != 0, wait);
+  return torch::replay_dropout<16 / sizeof(Element)>(where, mask, n, state, map, ordered_bits(keep) != 0,
+                                                     wait);
 }
 
 }  // namespace tandem

@@ -20,9 +20,7 @@ class BitSource {
     return detail::Access::make<Rng>(rng_.engine(), rng_.position() - (32 * ((2 * PAIRS) - next_)));
   }
 
-  void install(bitgen_t& generator) {
-    generator = {this, next_pair, next_word, next_double, next_pair};
-  }
+  void install(bitgen_t& generator) { generator = {this, next_pair, next_word, next_double, next_pair}; }
 
  private:
   static constexpr size_t PAIRS = 1024;

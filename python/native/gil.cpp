@@ -27,7 +27,8 @@ class Released {
     if (current == nullptr) return;
     const Clock::time_point now = Clock::now();
     if (current->next_poll_ != Clock::time_point() && now < current->next_poll_) return;
-    if (std::exchange(current->next_poll_, now + POLL_INTERVAL) != Clock::time_point()) current->check_signals();
+    if (std::exchange(current->next_poll_, now + POLL_INTERVAL) != Clock::time_point())
+      current->check_signals();
   }
 
  private:
@@ -39,7 +40,8 @@ class Released {
   void check_signals() {
     take_gil();
     current = nullptr;
-    const std::exception_ptr error = PyErr_CheckSignals() != 0 ? std::make_exception_ptr(nb::python_error()) : nullptr;
+    const std::exception_ptr error =
+        PyErr_CheckSignals() != 0 ? std::make_exception_ptr(nb::python_error()) : nullptr;
     current = this;
     state_ = PyEval_SaveThread();
     if (error) std::rethrow_exception(error);
@@ -60,7 +62,8 @@ void without_gil(const std::function<void()>& work) {
 }
 
 const std::function<void()>* signal_poll() {
-  static const auto* const poll = new std::function<void()>(Released::poll);  // a thread may use it while the process ends
+  static const auto* const poll =
+      new std::function<void()>(Released::poll);  // a thread may use it while the process ends
   return poll;
 }
 

@@ -1,6 +1,7 @@
 // Letting go of the GIL during long work.
 //
-// The GIL is the only lock on a generator: a draw moves it first, and then fills without it. See `run_unlocked`.
+// The GIL is the only lock on a generator: a draw moves it first, and then fills without it. See
+// `run_unlocked`.
 #pragma once
 
 #include <cxxabi.h>
@@ -17,8 +18,9 @@ const std::function<void()>* signal_poll();
 
 [[noreturn]] void sleep_for_ever();
 
-// Once the interpreter is ending, it stops a daemon thread that wants the GIL by unwinding its stack, which aborts the
-// process at the first frame that allows no exception. Such a thread sleeps instead, as it does from Python 3.14 on.
+// Once the interpreter is ending, it stops a daemon thread that wants the GIL by unwinding its stack, which
+// aborts the process at the first frame that allows no exception. Such a thread sleeps instead, as it does
+// from Python 3.14 on.
 template <class Work>
 auto unless_exiting(const Work& work) {
   try {

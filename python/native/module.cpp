@@ -21,18 +21,22 @@ using namespace nb::literals;
 template <bool ExcludesLast>
 PyObject* draw(PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
   try {
-    return unless_exiting([&] { return nb::inst_ptr<Source>(self)->draw({arguments, static_cast<size_t>(count)}, ExcludesLast); })
+    return unless_exiting([&] {
+             return nb::inst_ptr<Source>(self)->draw({arguments, static_cast<size_t>(count)}, ExcludesLast);
+           })
         .release()
         .ptr();
   } catch (...) {
     // Calling a function that throws it again has nanobind translate it.
-    return PyObject_CallNoArgs(nb::cpp_function([error = std::current_exception()] { std::rethrow_exception(error); }).ptr());
+    return PyObject_CallNoArgs(
+        nb::cpp_function([error = std::current_exception()] { std::rethrow_exception(error); }).ptr());
   }
 }
 
 template <bool ExcludesLast>
 PyMethodDef fast_method(const char* name) {
-  return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(draw<ExcludesLast>)), METH_FASTCALL, nullptr};
+  return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(draw<ExcludesLast>)),
+          METH_FASTCALL, nullptr};
 }
 
 template <class Make>
@@ -41,11 +45,14 @@ std::string child_line(const Source& source, const Make& make) {
 }
 
 void bind_source(nb::module_& module) {
-  module.def("tandem_line", [](uint64_t low, uint64_t high, uint32_t k) { return line_of(Rng(low, high, k)); });
-  module.def("philox_line", [](uint64_t seed, uint64_t subsequence) { return line_of(Philox(seed, subsequence)); });
+  module.def("tandem_line",
+             [](uint64_t low, uint64_t high, uint32_t k) { return line_of(Rng(low, high, k)); });
+  module.def("philox_line",
+             [](uint64_t seed, uint64_t subsequence) { return line_of(Philox(seed, subsequence)); });
   module.def("key_of", [](const std::string& line) {
     const detail::AnyEngine engine = engine_of(parse_generator(line));
-    return std::vector<uint32_t>{engine.key.w[0], engine.key.w[1], engine.key.w[2], engine.key.w[3], engine.is_philox ? 1U : 0U};
+    return std::vector<uint32_t>{engine.key.w[0], engine.key.w[1], engine.key.w[2], engine.key.w[3],
+                                 engine.is_philox ? 1U : 0U};
   });
   module.def("distribution_named", distribution_named);
   static PyMethodDef methods[] = {fast_method<false>("draw"), fast_method<true>("draw_below"), {}};
@@ -55,39 +62,52 @@ void bind_source(nb::module_& module) {
       .def("part", &Source::part)
       .def(
           "sample",
-          [](const Source& self, uint64_t n, nb::handle size, nb::handle out) { return unless_exiting([&] { return self.sample(n, size, out); }); },
+          [](const Source& self, uint64_t n, nb::handle size, nb::handle out) {
+            return unless_exiting([&] { return self.sample(n, size, out); });
+          },
           "n"_a, "size"_a.none(), "out"_a.none())
       .def(
           "sample_by_weight",
-          [](const Source& self, nb::handle weights, nb::handle size) { return unless_exiting([&] { return self.sample_by_weight(weights, size); }); },
+          [](const Source& self, nb::handle weights, nb::handle size) {
+            return unless_exiting([&] { return self.sample_by_weight(weights, size); });
+          },
           "weights"_a, "size"_a.none())
       .def("bytes", &Source::bytes)
       .def("undo", &Source::undo)
       .def("spawn", &Source::spawn)
-      .def("split", [](const Source& self, uint64_t i) { return child_line(self, [&](const auto& rng) { return rng.split(i); }); })
-      .def("sub", [](const Source& self, uint64_t i) { return child_line(self, [&](const auto& rng) { return rng.sub(i); }); })
+      .def("split",
+           [](const Source& self, uint64_t i) {
+             return child_line(self, [&](const auto& rng) { return rng.split(i); });
+           })
+      .def("sub", [](const Source& self,
+                     uint64_t i) { return child_line(self, [&](const auto& rng) { return rng.sub(i); }); })
       .def_prop_rw(
-          "spawned", [](const Source& self) { return self.state().spawned; }, [](Source& self, uint64_t count) { self.state().spawned = count; })
+          "spawned", [](const Source& self) { return self.state().spawned; },
+          [](Source& self, uint64_t count) { self.state().spawned = count; })
       .def_prop_rw(
           "line", [](const Source& self) { return line_of(self.state().rng); },
           [](Source& self, const std::string& line) { self.state().rng = parse_generator(line); })
       .def_prop_rw(
           "position", [](const Source& self) { return position_of(self.state().rng); },
           [](Source& self, uint64_t position) {
-            require(std::visit([&](auto& rng) { return rng.set_position(position); }, self.state().rng), "position must be below 2^63");
+            require(std::visit([&](auto& rng) { return rng.set_position(position); }, self.state().rng),
+                    "position must be below 2^63");
           });
 }
 
 struct Replay {
-  Replay(uint64_t seed, uint64_t offset, uint64_t tmax, unsigned threads) : state(seed, offset, tmax), host(cpu_device(threads, signal_poll())) {}
+  Replay(uint64_t seed, uint64_t offset, uint64_t tmax, unsigned threads)
+      : state(seed, offset, tmax), host(cpu_device(threads, signal_poll())) {}
 
   // For a dropout, `dtype` is that of its input.
-  nb::object fill(int number, nb::handle size, nb::handle dtype, nb::handle out, double a, double b, int64_t lo, int64_t hi) {
+  nb::object fill(int number, nb::handle size, nb::handle dtype, nb::handle out, double a, double b,
+                  int64_t lo, int64_t hi) {
     const auto kind = static_cast<TorchCall::Kind>(number);
     const bool is_mask = kind == TorchCall::dropout;
     const Extents shape(size.is_none() && out.is_none() ? nb::tuple() : size);
     Output output(out, host);
-    output.open(shape, is_mask ? nb::none() : dtype, is_mask ? Type::boolean : (kind == TorchCall::randint ? Type::i64 : Type::f32));
+    output.open(shape, is_mask ? nb::none() : dtype,
+                is_mask ? Type::boolean : (kind == TorchCall::randint ? Type::i64 : Type::f32));
     require(output.is_contiguous(), "out must be contiguous to replay PyTorch");
     const TorchCall call{kind, is_mask ? type_from(dtype) : output.type(), a, b, lo, hi};
     if (is_mask && (output.type() != Type::boolean || !is_float(call.type)))
@@ -106,23 +126,28 @@ struct Replay {
 
 void bind_replay(nb::module_& module) {
   module.def(
-      "torch_tmax", [](int64_t sms, int64_t threads) { return torch_tmax(sms, threads); }, "sms"_a, "max_threads_per_sm"_a,
-      "How many threads PyTorch starts at most on such a card.");
+      "torch_tmax", [](int64_t sms, int64_t threads) { return torch_tmax(sms, threads); }, "sms"_a,
+      "max_threads_per_sm"_a, "How many threads PyTorch starts at most on such a card.");
   nb::class_<Replay>(module, "Replay")
       .def(nb::init<uint64_t, uint64_t, uint64_t, unsigned>())
       .def(
           "fill",
-          [](Replay& self, int kind, nb::handle size, nb::handle dtype, nb::handle out, double a, double b, int64_t lo, int64_t hi) {
+          [](Replay& self, int kind, nb::handle size, nb::handle dtype, nb::handle out, double a, double b,
+             int64_t lo, int64_t hi) {
             return unless_exiting([&] { return self.fill(kind, size, dtype, out, a, b, lo, hi); });
           },
-          "kind"_a, "size"_a.none(), "dtype"_a.none(), "out"_a.none(), "a"_a = 0, "b"_a = 0, "lo"_a = 0, "hi"_a = 0)
+          "kind"_a, "size"_a.none(), "dtype"_a.none(), "out"_a.none(), "a"_a = 0, "b"_a = 0, "lo"_a = 0,
+          "hi"_a = 0)
       .def_prop_ro("offset", [](const Replay& self) { return self.state.offset(); });
 }
 
 void bind_bit_source(nb::module_& module) {
   nb::class_<BitSource>(module, "BitSource")
       .def(nb::init<>())
-      .def("install", [](BitSource& self, const nb::capsule& capsule) { self.install(*static_cast<bitgen_t*>(capsule.data("BitGenerator"))); })
+      .def("install",
+           [](BitSource& self, const nb::capsule& capsule) {
+             self.install(*static_cast<bitgen_t*>(capsule.data("BitGenerator")));
+           })
       .def_prop_rw(
           "line", [](const BitSource& self) { return line_of(self.get()); },
           [](BitSource& self, const std::string& line) {

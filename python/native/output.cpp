@@ -6,8 +6,9 @@ namespace tandem::python {
 namespace {
 
 // In the order of `Type`.
-constexpr int NUMPY_TYPES[] = {NPY_BOOL,  NPY_UINT8, NPY_UINT16, NPY_UINT32, NPY_UINT64,  NPY_INT8,   NPY_INT16,
-                               NPY_INT32, NPY_INT64, NPY_HALF,   NPY_NOTYPE, NPY_FLOAT32, NPY_FLOAT64};
+constexpr int NUMPY_TYPES[] = {NPY_BOOL,   NPY_UINT8,   NPY_UINT16, NPY_UINT32, NPY_UINT64,
+                               NPY_INT8,   NPY_INT16,   NPY_INT32,  NPY_INT64,  NPY_HALF,
+                               NPY_NOTYPE, NPY_FLOAT32, NPY_FLOAT64};
 
 std::string numpy_name(Type type) { return std::string(TYPES[static_cast<size_t>(type)].numpy_name); }
 
@@ -16,19 +17,23 @@ std::string numpy_name(Type type) { return std::string(TYPES[static_cast<size_t>
 Extents::Extents(nb::handle size) {
   if (size.is_none()) return;
   rank_ = 0;
-  if (PyLong_CheckExact(size.ptr()) || PyArray_IsScalar(size.ptr(), Generic) || PyArray_IsZeroDim(size.ptr()) ||
+  if (PyLong_CheckExact(size.ptr()) || PyArray_IsScalar(size.ptr(), Generic) ||
+      PyArray_IsZeroDim(size.ptr()) ||
       (PyIndex_Check(size.ptr()) != 0 && !nb::isinstance<nb::iterable>(size))) {
     append(size, size);
     return;
   }
-  const nb::object extents = checked(PySequence_Fast(size.ptr(), "size must be an integer or a sequence of integers"));
-  for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(extents.ptr()); ++i) append(PySequence_Fast_GET_ITEM(extents.ptr(), i), size);
+  const nb::object extents =
+      checked(PySequence_Fast(size.ptr(), "size must be an integer or a sequence of integers"));
+  for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(extents.ptr()); ++i)
+    append(PySequence_Fast_GET_ITEM(extents.ptr(), i), size);
 }
 
 void Extents::append(nb::handle extent, nb::handle size) {
   const Py_ssize_t count = PyNumber_AsSsize_t(extent.ptr(), PyExc_ValueError);
   if (count == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
-  if (count < 0) throw std::invalid_argument(std::string("size must not be negative: ") + nb::repr(size).c_str());
+  if (count < 0)
+    throw std::invalid_argument(std::string("size must not be negative: ") + nb::repr(size).c_str());
   const size_t rank = get().size();
   require(rank < extents_.size(), "size has more than 64 axes");
   extents_[rank] = static_cast<uint64_t>(count);
@@ -73,16 +78,20 @@ void Output::open(const Extents& shape, nb::handle dtype, Type usual) {
     return;
   }
   type_ = dtype.is_none() ? usual : type_from(dtype);
-  if (type_ == Type::bf16) throw TypeMismatch("NumPy has no bfloat16; pass an array of PyTorch or CuPy as out");
+  if (type_ == Type::bf16)
+    throw TypeMismatch("NumPy has no bfloat16; pass an array of PyTorch or CuPy as out");
   shape_ = shape.get();
   data_ = &number_;
   if (!shape.is_set()) return;
-  array_ = checked(PyArray_SimpleNew(static_cast<int>(shape_.size()), reinterpret_cast<const npy_intp*>(shape_.data()),
+  array_ = checked(PyArray_SimpleNew(static_cast<int>(shape_.size()),
+                                     reinterpret_cast<const npy_intp*>(shape_.data()),
                                      NUMPY_TYPES[static_cast<size_t>(type_)]));
   data_ = PyArray_DATA(reinterpret_cast<PyArrayObject*>(array_.ptr()));
 }
 
-uint64_t Output::size() const { return std::accumulate(shape_.begin(), shape_.end(), uint64_t{1}, std::multiplies()); }
+uint64_t Output::size() const {
+  return std::accumulate(shape_.begin(), shape_.end(), uint64_t{1}, std::multiplies());
+}
 
 bool Output::is_contiguous() const {
   if (!view_) return true;

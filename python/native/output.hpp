@@ -9,7 +9,9 @@ namespace tandem::python {
 class Extents {
  public:
   Extents() = default;
-  explicit Extents(std::span<const uint64_t> shape) : rank_(shape.size()) { std::ranges::copy(shape, extents_.begin()); }
+  explicit Extents(std::span<const uint64_t> shape) : rank_(shape.size()) {
+    std::ranges::copy(shape, extents_.begin());
+  }
 
   // From a `size`: an integer or a sequence of them. It stays unset for None.
   explicit Extents(nb::handle size);
@@ -32,7 +34,8 @@ class Output {
   // It views `out` unless that is None. `open` comes next.
   Output(nb::handle out, const std::shared_ptr<Device>& host);
 
-  // Checks `out` against the shape and type that were asked for, or makes a new array. Without a shape that is a number.
+  // Checks `out` against the shape and type that were asked for, or makes a new array. Without a shape that
+  // is a number.
   void open(const Extents& shape, nb::handle dtype, Type usual);
 
   const View* view() const { return view_ ? &*view_ : nullptr; }

@@ -22,22 +22,26 @@ Number integer_of(nb::handle integer) {
 }
 
 [[noreturn]] void throw_not_real(nb::handle what) {
-  throw TypeMismatch(std::string("a parameter must be a real number or an array of them, not ") + nb::str(what).c_str());
+  throw TypeMismatch(std::string("a parameter must be a real number or an array of them, not ") +
+                     nb::str(what).c_str());
 }
 
 // NumPy converts what is on the host, but for PyTorch's tensors, which need checks of their own.
 bool needs_dlpack(nb::handle value) {
-  if (PyArray_Check(value.ptr()) || PyList_CheckExact(value.ptr()) || PyTuple_CheckExact(value.ptr())) return false;
+  if (PyArray_Check(value.ptr()) || PyList_CheckExact(value.ptr()) || PyTuple_CheckExact(value.ptr()))
+    return false;
   if (torch::is_tensor(value)) return true;
   return nb::hasattr(value, "__dlpack_device__") &&
-         (!nb::hasattr(value, "__array__") || nb::cast<int>(nb::int_(value.attr("__dlpack_device__")()[0])) != kDLCPU);
+         (!nb::hasattr(value, "__array__") ||
+          nb::cast<int>(nb::int_(value.attr("__dlpack_device__")()[0])) != kDLCPU);
 }
 
 // The same array with one entry along each axis that is broadcast.
 nb::object without_repeats(const nb::object& array) {
   nb::list index;
   for (int i = 0; i < PyArray_NDIM(as_array(array)); ++i)
-    index.append(PyArray_STRIDE(as_array(array), i) == 0 ? nb::slice(1) : nb::slice(nb::none(), nb::none(), nb::none()));
+    index.append(PyArray_STRIDE(as_array(array), i) == 0 ? nb::slice(1)
+                                                         : nb::slice(nb::none(), nb::none(), nb::none()));
   index.append(nb::ellipsis());
   return array[nb::tuple(index)];
 }
@@ -49,7 +53,8 @@ std::optional<Number> number_of(nb::handle value) {
   if (PyFloat_Check(object)) return PyFloat_AS_DOUBLE(object);
   if (PyLong_Check(object)) return integer_of(value);
   if (PyArray_IsScalar(object, Bool)) return PyArrayScalar_VAL(object, Bool);
-  if (PyArray_IsScalar(object, Integer) && !PyArray_IsScalar(object, Timedelta)) return integer_of(checked(PyNumber_Index(object)));
+  if (PyArray_IsScalar(object, Integer) && !PyArray_IsScalar(object, Timedelta))
+    return integer_of(checked(PyNumber_Index(object)));
   if (!PyArray_IsScalar(object, Floating)) return std::nullopt;
   const double real = PyFloat_AsDouble(object);
   // A long double may hold a whole number that a double cannot.
@@ -68,14 +73,16 @@ ArrayParameter::ArrayParameter(nb::handle value, bool whole, void* stream) {
   check_unmasked(value);
   nb::object array = checked(PyArray_FROM_OF(value.ptr(), NPY_ARRAY_ENSUREARRAY));
   // NumPy makes floats of a list such as [-1, 2**63], and rounds them.
-  if (whole && PyArray_ISFLOAT(as_array(array)) && (PyList_Check(value.ptr()) || PyTuple_Check(value.ptr()) || PyRange_Check(value.ptr())))
+  if (whole && PyArray_ISFLOAT(as_array(array)) &&
+      (PyList_Check(value.ptr()) || PyTuple_Check(value.ptr()) || PyRange_Check(value.ptr())))
     array = checked(PyArray_FROM_OT(value.ptr(), NPY_OBJECT));
   from_numpy(std::move(array), whole);
 }
 
 void ArrayParameter::from_numpy(nb::object array, bool whole) {
   PyArrayObject* given = as_array(array);
-  if (!PyArray_ISOBJECT(given) && !std::string_view("biuf").contains(PyArray_DESCR(given)->kind)) throw_not_real(array.attr("dtype"));
+  if (!PyArray_ISOBJECT(given) && !std::string_view("biuf").contains(PyArray_DESCR(given)->kind))
+    throw_not_real(array.attr("dtype"));
   shape_.assign(PyArray_DIMS(given), PyArray_DIMS(given) + PyArray_NDIM(given));
   if (type_of(PyArray_DESCR(given)) && PyArray_ISALIGNED(given)) {
     strides_ = view_.emplace(array, false).strides;
@@ -84,16 +91,19 @@ void ArrayParameter::from_numpy(nb::object array, bool whole) {
 
   int type = PyArray_TYPE(given);
   if (type == NPY_LONGDOUBLE) type = whole ? NPY_OBJECT : NPY_DOUBLE;
-  const nb::object packed = checked(PyArray_FROM_OTF(without_repeats(array).ptr(), type, NPY_ARRAY_CARRAY_RO | NPY_ARRAY_FORCECAST));
+  const nb::object packed = checked(
+      PyArray_FROM_OTF(without_repeats(array).ptr(), type, NPY_ARRAY_CARRAY_RO | NPY_ARRAY_FORCECAST));
   strides_.assign(shape_.size(), 0);
   for (int i = 0; i < PyArray_NDIM(given); ++i) {
-    if (PyArray_DIM(as_array(packed), i) != 1) strides_[i] = PyArray_STRIDE(as_array(packed), i) / PyArray_ITEMSIZE(as_array(packed));
+    if (PyArray_DIM(as_array(packed), i) != 1)
+      strides_[i] = PyArray_STRIDE(as_array(packed), i) / PyArray_ITEMSIZE(as_array(packed));
   }
   if (type != NPY_OBJECT) {
     view_.emplace(packed, false);
     return;
   }
-  for (PyObject* entry : std::span(static_cast<PyObject**>(PyArray_DATA(as_array(packed))), PyArray_SIZE(as_array(packed)))) {
+  for (PyObject* entry :
+       std::span(static_cast<PyObject**>(PyArray_DATA(as_array(packed))), PyArray_SIZE(as_array(packed)))) {
     const std::optional<Number> number = number_of(entry);
     if (!number) throw_not_real(nb::handle(entry).type().attr("__name__"));
     numbers_.push_back(*number);

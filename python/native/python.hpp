@@ -27,6 +27,8 @@ nb::object checked(Object* result) {
 }
 
 // A module if the program has imported it, and else null. We import no array library but NumPy.
-inline nb::handle loaded_module(const char* name) { return PyDict_GetItemString(PyImport_GetModuleDict(), name); }
+inline nb::handle loaded_module(const char* name) {
+  return PyDict_GetItemString(PyImport_GetModuleDict(), name);
+}
 
 }  // namespace tandem::python

@@ -13,7 +13,8 @@ using detail::ParameterType;
 // A call's parameters as the run-time layer takes them.
 class Parameters {
  public:
-  Parameters(std::span<PyObject* const> values, const detail::Metadata& metadata, const Output& output) : count_(values.size()) {
+  Parameters(std::span<PyObject* const> values, const detail::Metadata& metadata, const Output& output)
+      : count_(values.size()) {
     for (size_t k = 0; k < count_; ++k) {
       if (const std::optional<Number> number = number_of(values[k])) {
         arguments_[k] = *number;
@@ -21,10 +22,11 @@ class Parameters {
       }
       output.device().check();  // before another library touches a stream that may be capturing
       const ParameterType type = metadata.parameters[k].type;
-      const ArrayParameter& array = *arrays_.emplace_back(
-          std::make_unique<ArrayParameter>(values[k], type == ParameterType::output || type == ParameterType::uint64, output.stream()));
+      const ArrayParameter& array = *arrays_.emplace_back(std::make_unique<ArrayParameter>(
+          values[k], type == ParameterType::output || type == ParameterType::uint64, output.stream()));
       arguments_[k] = array.argument();
-      if (array.on_card() != nullptr && output.view() != nullptr && !output.view()->on_host()) order_before(*array.on_card(), output);
+      if (array.on_card() != nullptr && output.view() != nullptr && !output.view()->on_host())
+        order_before(*array.on_card(), output);
     }
   }
 
@@ -54,9 +56,11 @@ class Parameters {
 }  // namespace
 
 Source::Source(const std::string& line, unsigned threads)
-    : state_(std::make_shared<GeneratorState>(parse_generator(line), 0, cpu_device(threads, signal_poll()))) {}
+    : state_(std::make_shared<GeneratorState>(parse_generator(line), 0, cpu_device(threads, signal_poll()))) {
+}
 
-Source Source::part(const Shape& whole, const Shape& start, const Shape& count, const Slice::Steps& step, const Shape& shape) const {
+Source Source::part(const Shape& whole, const Shape& start, const Shape& count, const Slice::Steps& step,
+                    const Shape& shape) const {
   Source other = *this;
   other.block_ = std::make_shared<const Block>(whole, count, shape, Slice(whole, start, count, step));
   return other;
@@ -68,18 +72,21 @@ nb::object Source::recorded(Output& output, const Draw& draw) const {
     const uint64_t start = position_of(state_->rng);
     const uint64_t turn = ++state_->turns;
     draw(state_->rng);
-    state_->last = {state_->turns == turn ? std::this_thread::get_id() : std::thread::id(), start, position_of(state_->rng)};
+    state_->last = {state_->turns == turn ? std::this_thread::get_id() : std::thread::id(), start,
+                    position_of(state_->rng)};
   });
 }
 
 void Source::undo() const {
   const GeneratorState::LastDraw last = std::exchange(state_->last, {});
-  if (last.thread == std::this_thread::get_id() && last.end == position_of(state_->rng)) move_to(state_->rng, last.start);
+  if (last.thread == std::this_thread::get_id() && last.end == position_of(state_->rng))
+    move_to(state_->rng, last.start);
 }
 
 nb::object Source::draw(std::span<PyObject* const> arguments, bool excludes_last) const {
   constexpr size_t fixed = 4;
-  require(arguments.size() >= fixed && arguments.size() <= fixed + MOST_PARAMETERS, "draw takes from 4 to 8 arguments");
+  require(arguments.size() >= fixed && arguments.size() <= fixed + MOST_PARAMETERS,
+          "draw takes from 4 to 8 arguments");
   const auto id = nb::cast<DistributionId>(nb::handle(arguments[0]));
   const detail::Metadata& metadata = metadata_of(id);
   Extents shape(arguments[1]);
@@ -88,9 +95,11 @@ nb::object Source::draw(std::span<PyObject* const> arguments, bool excludes_last
 
   if (block_) {
     if (shape.is_set() && !std::ranges::equal(shape.get(), block_->shape))
-      throw std::invalid_argument("this part has the shape " + text_of(block_->shape) + ", not " + text_of(shape.get()));
+      throw std::invalid_argument("this part has the shape " + text_of(block_->shape) + ", not " +
+                                  text_of(shape.get()));
     shape = Extents(block_->shape);
-  } else if (parameters.has_arrays() && !shape.is_set() && output.view() == nullptr && metadata.parameters[0].type != ParameterType::weights) {
+  } else if (parameters.has_arrays() && !shape.is_set() && output.view() == nullptr &&
+             metadata.parameters[0].type != ParameterType::weights) {
     if (const std::optional<Shape> joint = broadcast_shape(parameters.arguments())) shape = Extents(*joint);
   }
   output.open(shape, arguments[2], usual_type(id));
@@ -119,7 +128,8 @@ nb::object Source::sample(uint64_t n, nb::handle size, nb::handle out) const {
   output.open(shape, nb::none(), Type::i64);
   require(output.is_contiguous(), "out must be contiguous for a permutation");
   if (output.size() > n)
-    throw std::invalid_argument("cannot take " + std::to_string(output.size()) + " different entries from a population of " + std::to_string(n));
+    throw std::invalid_argument("cannot take " + std::to_string(output.size()) +
+                                " different entries from a population of " + std::to_string(n));
   return recorded(output, [&](AnyGenerator& rng) {
     run_unlocked(output.device(), rng, output.size(), without_gil, [&](Device& device, AnyGenerator& own) {
       device.fill_sample(output.data(), output.type(), output.size(), n, own);
@@ -136,7 +146,8 @@ nb::object Source::sample_by_weight(nb::handle weights, nb::handle size) const {
   Output output(nb::none(), state_->host);
   output.open(shape, nb::none(), Type::i64);
   return recorded(output, [&](AnyGenerator& rng) {
-    draw_weighted_sample(output.device(), std::get<ArrayView>(argument), static_cast<int64_t*>(output.data()), output.size(), rng, without_gil);
+    draw_weighted_sample(output.device(), std::get<ArrayView>(argument), static_cast<int64_t*>(output.data()),
+                         output.size(), rng, without_gil);
   });
 }
 

@@ -27,8 +27,10 @@ class Source {
 
   GeneratorState& state() const { return *state_; }
 
-  // The same generator, for a block of a larger array. `shape` is the block's, without the axes that an integer picked.
-  Source part(const Shape& whole, const Shape& start, const Shape& count, const Slice::Steps& step, const Shape& shape) const;
+  // The same generator, for a block of a larger array. `shape` is the block's, without the axes that an
+  // integer picked.
+  Source part(const Shape& whole, const Shape& start, const Shape& count, const Slice::Steps& step,
+              const Shape& shape) const;
 
   // The arguments are a distribution's number, size, dtype, out, and the parameters.
   nb::object draw(std::span<PyObject* const> arguments, bool excludes_last) const;
@@ -41,7 +43,8 @@ class Source {
 
   nb::object bytes(uint64_t length) const;
 
-  // For a call that fails after this thread's last draw. It moves the generator back, unless it has moved since.
+  // For a call that fails after this thread's last draw. It moves the generator back, unless it has moved
+  // since.
   void undo() const;
 
   // The saved lines of the next children.

@@ -14,8 +14,10 @@ struct Functions {
         is_tracing(module.attr("_C").attr("_is_tracing")),
         increment_version(module.attr("autograd").attr("graph").attr("increment_version")) {}
 
-  nb::object tensor_type, plain_dispatch, is_grad_enabled, dispatch_modes, function_modes, is_tracing, increment_version;
-  nb::str requires_grad{"requires_grad"}, is_neg{"is_neg"}, untyped_storage{"untyped_storage"}, data_ptr{"data_ptr"}, nbytes{"nbytes"};
+  nb::object tensor_type, plain_dispatch, is_grad_enabled, dispatch_modes, function_modes, is_tracing,
+      increment_version;
+  nb::str requires_grad{"requires_grad"}, is_neg{"is_neg"}, untyped_storage{"untyped_storage"},
+      data_ptr{"data_ptr"}, nbytes{"nbytes"};
 };
 
 const Functions* functions = nullptr;
@@ -23,7 +25,8 @@ const Functions* functions = nullptr;
 // Only a mode can trace through proxies, and asking for those first saves importing the tracer.
 bool is_being_traced() {
   if (functions->is_tracing().is(Py_True)) return true;
-  if (nb::cast<int>(functions->dispatch_modes()) == 0 && nb::cast<int>(functions->function_modes()) == 0) return false;
+  if (nb::cast<int>(functions->dispatch_modes()) == 0 && nb::cast<int>(functions->function_modes()) == 0)
+    return false;
   const nb::handle tracer = loaded_module("torch.fx.experimental.proxy_tensor");
   return tracer.is_valid() && !tracer.attr("get_proxy_mode")().is_none();
 }
@@ -40,15 +43,21 @@ bool is_tensor(nb::handle object) {
 }
 
 void check_plain(nb::handle tensor, bool writing) {
-  if (!tensor.type().is(functions->tensor_type) && !nb::object(tensor.type().attr("__torch_dispatch__")).is(functions->plain_dispatch)) {
-    throw TypeMismatch(std::string("a ") + Py_TYPE(tensor.ptr())->tp_name +
-                       " has no plain memory of its own; pass an ordinary tensor, such as a DTensor's to_local()");
+  if (!tensor.type().is(functions->tensor_type) &&
+      !nb::object(tensor.type().attr("__torch_dispatch__")).is(functions->plain_dispatch)) {
+    throw TypeMismatch(
+        std::string("a ") + Py_TYPE(tensor.ptr())->tp_name +
+        " has no plain memory of its own; pass an ordinary tensor, such as a DTensor's to_local()");
   }
-  require(!is_being_traced(), "PyTorch is tracing, and its graph would not have this draw; draw beforehand, and pass the result in");
-  require(tensor.attr(functions->is_neg)().is(Py_False), "the tensor is a negated view of its memory; use resolve_neg()");
+  require(
+      !is_being_traced(),
+      "PyTorch is tracing, and its graph would not have this draw; draw beforehand, and pass the result in");
+  require(tensor.attr(functions->is_neg)().is(Py_False),
+          "the tensor is a negated view of its memory; use resolve_neg()");
   if (nb::object(tensor.attr(functions->requires_grad)).is(Py_False)) return;
   require(!writing, "out requires a gradient, and autograd would not see the write; pass out.detach()");
-  require(functions->is_grad_enabled().is(Py_False), "a parameter requires a gradient, which a draw cannot give; pass its detach()");
+  require(functions->is_grad_enabled().is(Py_False),
+          "a parameter requires a gradient, which a draw cannot give; pass its detach()");
 }
 
 void check_storage(nb::handle tensor, detail::ByteRange memory) {

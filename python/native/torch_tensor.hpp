@@ -7,7 +7,8 @@ namespace tandem::python::torch {
 
 bool is_tensor(nb::handle object);
 
-// Throws unless the tensor's values are simply what its memory holds, and nothing is tracing or differentiating them.
+// Throws unless the tensor's values are simply what its memory holds, and nothing is tracing or
+// differentiating them.
 void check_plain(nb::handle tensor, bool writing);
 
 // Throws unless the tensor's storage still has all of this memory.

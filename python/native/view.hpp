@@ -15,8 +15,8 @@ void check_unmasked(nb::handle array);
 
 class View {
  public:
-  // From NumPy, the buffer protocol or DLPack. Throws unless the array can be used, and written if `writing`. An array on
-  // a card whose own stream is not known is made ready for `stream`.
+  // From NumPy, the buffer protocol or DLPack. Throws unless the array can be used, and written if `writing`.
+  // An array on a card whose own stream is not known is made ready for `stream`.
   View(nb::handle array, bool writing, void* stream = nullptr);
   View(const View&) = delete;
   View& operator=(const View&) = delete;
@@ -31,8 +31,8 @@ class View {
   void* data = nullptr;
   Type type = Type::f64;
   Shape shape;
-  Slice::Steps strides;  // in elements
-  int ordinal = -1;      // of its card
+  Slice::Steps strides;             // in elements
+  int ordinal = -1;                 // of its card
   std::optional<void*> own_stream;  // the one that its library is on now
 
  private:

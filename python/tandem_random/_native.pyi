@@ -1,7 +1,6 @@
+import builtins
 from collections.abc import Sequence
 from typing import Any
-
-import builtins
 
 def tandem_line(low: int, high: int, k: int, /) -> str: ...
 def philox_line(seed: int, subsequence: int, /) -> str: ...
@@ -15,7 +14,13 @@ class Source:
     spawned: int
     def __init__(self, line: str, threads: int, /) -> None: ...
     def part(
-        self, whole: Sequence[int], start: Sequence[int], count: Sequence[int], step: Sequence[int], shape: Sequence[int], /
+        self,
+        whole: Sequence[int],
+        start: Sequence[int],
+        count: Sequence[int],
+        step: Sequence[int],
+        shape: Sequence[int],
+        /,
     ) -> Source: ...
     def draw(self, distribution: int, size: Any, dtype: Any, out: Any, /, *parameters: Any) -> Any: ...
     def draw_below(self, distribution: int, size: Any, dtype: Any, out: Any, /, *parameters: Any) -> Any: ...
@@ -29,7 +34,9 @@ class Source:
 
 class Replay:
     def __init__(self, seed: int, offset: int, tmax: int, threads: int, /) -> None: ...
-    def fill(self, kind: int, size: Any, dtype: Any, out: Any, a: float = 0, b: float = 0, lo: int = 0, hi: int = 0) -> Any: ...
+    def fill(
+        self, kind: int, size: Any, dtype: Any, out: Any, a: float = 0, b: float = 0, lo: int = 0, hi: int = 0
+    ) -> Any: ...
     @property
     def offset(self) -> int: ...
 

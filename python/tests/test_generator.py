@@ -1,7 +1,6 @@
-import copy
+import inspect
 import json
-import pickle
-import threading
+import sys
 
 import numpy as np
 import pytest
@@ -31,7 +30,7 @@ def call_for(case):
         return "standard_" + kind[:-4], TYPES[kind[-3:]], []
     name, dtype, *parameters = case.get("distribution", "- -").split()
     name = METHODS.get(name, name)
-    known = hasattr(Generator, name) and dtype in TYPES and name not in ("choice", "exponential")
+    known = hasattr(Generator, name) and dtype in TYPES and name not in ("choice", "exponential", "unit")
     return (name, TYPES[dtype], [float(each) for each in parameters]) if known else None
 
 
@@ -88,6 +87,17 @@ def test_seeds():
         (TypeError, "list", lambda rng: rng.shuffle((1, 2))),
         (ValueError, "position", lambda rng: setattr(rng, "position", 1 << 63)),
         (ValueError, "saved state", lambda rng: setattr(rng, "state", rng.state["line"][:-2])),
+        (ValueError, "cannot hold", lambda rng: rng.uniform(0, 100000, 1000, "f2")),
+        (ValueError, "cannot hold", lambda rng: rng.uniform(0, [1, 100000], dtype="f2")),
+        (TypeError, "replace", lambda rng: rng.choice(3, 1000, [0, 1, 0])),
+        (TypeError, "replace", lambda rng: rng.choice(3, 1000, np.array([0.5]))),
+        (TypeError, "endpoint", lambda rng: rng.integers(0, 9, 2, np.int64, np.zeros(1, int))),
+        (TypeError, "mask", lambda rng: rng.choice(2, p=np.ma.array([1, 1], mask=[0, 1]))),
+        (TypeError, "mask", lambda rng: rng.choice(2, 1, False, np.ma.array([1, 1], mask=[0, 1]))),
+        (TypeError, "mask", lambda rng: rng.normal(np.ma.array([1, 1], mask=[0, 1]))),
+        (TypeError, "real number", lambda rng: rng.choice(2, p=[1j, 1])),
+        (TypeError, "real number", lambda rng: rng.integers([None, 1])),
+        (ValueError, "mix", lambda rng: rng.part(2, np.s_[1:]).integers([5, 1 << 40])),
         (IndexError, "index", lambda rng: rng.part((2, 2), np.s_[0, 0, 0])),
     ],
 )
@@ -181,6 +191,40 @@ def test_integer_bounds():
     assert rng.bernoulli([0, 1]).tolist() == [False, True]
 
 
+def test_a_broadcast_is_never_expanded():
+    means = np.arange(10.0**6)
+    corner = Generator(1).part((10**6, 10**6), np.s_[:2, :2]).normal(means)
+    assert corner[0].tobytes() == Generator(1).normal(means[:2]).tobytes()
+    for dtype in ("i4", ">f4", object):
+        wide = np.broadcast_to(np.array([[3], [4]], dtype), (2, 10**12))
+        assert Generator(1).part(wide.shape, np.s_[0, :2]).poisson(wide).tolist() == Generator(1).poisson(3, 2).tolist()
+
+
+def test_parameters_with_more_axes_than_a_kernel_has():
+    means = np.arange(2.0**10).reshape((2,) * 10).T
+    assert Generator(1).normal(means).tobytes() == Generator(1).normal(means.ravel()).tobytes()
+
+
+def test_a_mix_of_narrow_and_wide_ranges_equals_one_draw_after_another():
+    highs = np.tile([5, 1 << 40, 3_000_000_000, 7, 9], 1000)
+    one, many = Generator(1), Generator(1)
+    assert many.integers(highs).tolist() == [one.integers(int(high)) for high in highs]
+    assert many.position == one.position
+
+
+def test_methods_have_signatures_hints_and_docstrings():
+    assert str(inspect.signature(Generator.normal)).startswith("(self, loc: Any = 0.0, scale: Any = 1.0, size:")
+    assert "`scale` must be finite and not negative" in Generator.normal.__doc__
+
+
+def test_a_draw_runs_no_more_python_than_its_method():
+    frames, rng, means = [], Generator(1), np.arange(3)
+    sys.setprofile(lambda frame, event, _: frames.append(frame.f_code.co_name) if event == "call" else None)
+    rng.normal(means, np.float32(2), (2, 3), "f4")
+    sys.setprofile(None)
+    assert frames == ["normal"]
+
+
 def test_choice():
     rng = Generator(1)
     assert set(rng.choice(["a", "b", "c"], 50, p=[0, 2, 1])) == {"b", "c"}
@@ -212,45 +256,26 @@ def test_a_part_equals_the_whole(index):
         assert rng.position == whole.position
 
 
+@pytest.mark.parametrize("hard", [False, True])
+def test_a_mask_moves_with_its_values(hard):
+    values = np.ma.array(np.arange(50), mask=np.arange(50) % 3 == 0, hard_mask=hard)
+    picked = Generator(1).choice(values, 200)
+    assert np.array_equal(picked.mask, picked.data % 3 == 0)
+    Generator(1).shuffle(values)
+    assert np.array_equal(values.data, Generator(1).permutation(50))
+    assert np.array_equal(values.mask, values.data % 3 == 0)
+
+
+def test_shuffle_leaves_what_is_not_ours_to_change():
+    frame = pytest.importorskip("pandas").DataFrame(np.eye(9), columns=np.arange(9) * 2)
+    rng = Generator(1)
+    for labelled in (frame.columns, frame[0], frame):
+        with pytest.raises(TypeError, match="permutation"):
+            rng.shuffle(labelled)
+    assert (frame.columns.tolist(), rng.position) == (list(range(0, 18, 2)), 0)
+
+
 def test_children_differ():
     rng = Generator(1)
     family = [rng, *rng.spawn(3), *rng.spawn(3), *map(rng.split, range(6)), *map(rng.sub, range(6))]
     assert len({each.random() for each in family}) == len(family)
-
-
-@pytest.mark.parametrize("engine", ["tandem", "philox"])
-@pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, lambda rng: pickle.loads(pickle.dumps(rng))])
-def test_copies_keep_everything(engine, clone):
-    rng = Generator(7, engine=engine, threads=2)
-    rng.bytes(3)
-    rng.spawn(2)
-    other, assigned = clone(rng), Generator(0)
-    assigned.state = json.loads(json.dumps(rng.state))
-    assert other.threads == 2
-    assert len({(each.seed, each.normal(), each.spawn(1)[0].random()) for each in (rng, other, assigned)}) == 1
-
-
-def test_threads_that_share_a_generator_never_get_the_same_numbers():
-    rng, results = Generator(1), []
-
-    def work():
-        for size in (1, 50000) * 20:
-            results.append(rng.integers(1 << 64, size=size, dtype=np.uint64))
-
-    threads = [threading.Thread(target=work) for _ in range(4)]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    got = np.sort(np.concatenate(results))
-    assert np.array_equal(got, np.sort(Generator(1).integers(1 << 64, size=got.size, dtype=np.uint64)))
-
-
-def test_other_threads_run_during_a_fill():
-    out = np.zeros(20_000_000)
-    thread = threading.Thread(target=lambda: Generator(1).gamma(0.5, out=out))
-    thread.start()
-    saw_it_half_done = False
-    while thread.is_alive():
-        saw_it_half_done |= bool(out[0] != 0 and out[-1] == 0)
-    assert saw_it_half_done

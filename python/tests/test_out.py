@@ -4,20 +4,8 @@ import array
 
 import numpy as np
 import pytest
-from tandem_random import Generator, TorchReplay, built_with_cuda, torch_tmax
-
-
-class OnlyDlpack:
-    def __init__(self, inner):
-        self.inner, self.shape, self.dtype = inner, inner.shape, inner.dtype
-        self.__dlpack__, self.__dlpack_device__ = inner.__dlpack__, inner.__dlpack_device__
-
-
-def cuda_library(name):
-    library = pytest.importorskip(name)
-    if not (built_with_cuda and library.cuda.is_available()):
-        pytest.skip("there is no CUDA device, or the package was built without CUDA")
-    return library
+from helpers import OnlyDlpack, cuda_library
+from tandem_random import Generator, TorchReplay, torch_tmax
 
 
 @pytest.fixture(params=["numpy", "torch", "torch_cuda", "cupy"])
@@ -71,6 +59,21 @@ def test_parameters_where_the_output_is(library):
         Generator(1).gamma([1, -1], out=out[:2])
 
 
+def test_parameters_are_broadcast_from_any_library_and_layout(library):
+    low, high = np.arange(-70, 0).reshape(70, 1), np.arange(1, 27).reshape(13, 2).T[0]
+    for method, dtype, parameters in [
+        ("integers", "i4", (low, high)),
+        ("beta", "f8", (-low.astype("f8"), high.astype("f8"))),
+        ("normal", "f2", (low.astype("f4"), high.astype("f4"))),
+        ("truncated_normal", "f4", (0, 1, low.astype("f4") - 1, high.astype("f4"))),
+    ]:
+        expected = getattr(Generator(1), method)(*parameters, dtype=dtype)
+        placed = [library[0](each) if np.ndim(each) else each for each in parameters]
+        for given in (parameters, placed, (*parameters[:-1], placed[-1])):
+            out = getattr(Generator(1), method)(*given, out=library[0](np.zeros((13, 70), dtype)).T)
+            assert library[1](out).tobytes() == expected.tobytes()
+
+
 def test_other_kinds_of_memory():
     expected = Generator(1).random(6).tolist()
     assert list(Generator(1).random(out=array.array("d", [0] * 6))) == expected
@@ -97,6 +100,7 @@ def read_only():
         ("holds float64", {"out": np.zeros(4), "dtype": np.float32}),
         ("shape", {"out": np.zeros(4), "size": 5}),
         ("must be an array", {"out": [0.0]}),
+        ("mask", {"out": np.ma.array([0.0, 0.0], mask=[0, 1])}),
     ],
 )
 def test_a_bad_array_is_refused_before_the_position_moves(words, arguments):
@@ -106,32 +110,12 @@ def test_a_bad_array_is_refused_before_the_position_moves(words, arguments):
     assert rng.position == 0
 
 
-def test_torch_bfloat16_and_gradients():
-    torch = pytest.importorskip("torch")
-    out = Generator(1).normal(out=torch.empty(100, dtype=torch.bfloat16))
-    assert torch.equal(out, torch.tensor(Generator(1).normal(size=100, dtype="f4")).bfloat16())
-    with pytest.raises(ValueError, match="detach"):
-        Generator(1).normal(out=torch.zeros(3, requires_grad=True))
-
-
-def test_torch_cuda_fills_are_in_order_with_the_current_stream():
-    torch = cuda_library("torch")
-    with torch.cuda.stream(torch.cuda.Stream()):
-        out = torch.empty(1 << 20, device="cuda")
-        torch.cuda._sleep(100_000_000)
-        out.zero_()
-        doubled = (2 * Generator(1).random(out=out)).cpu()
-    assert np.array_equal(doubled, 2 * Generator(1).random(1 << 20, np.float32))
-
-
-def test_cupy_fills_are_in_order_with_the_current_stream():
-    cupy = cuda_library("cupy")
-    with cupy.cuda.Stream(non_blocking=True):
-        out = cupy.empty(1 << 28, "f4")
-        for _ in range(50):
-            out.fill(0)
-        doubled = (2 * Generator(1).random(out=out[:1000])).get()
-    assert np.array_equal(doubled, 2 * Generator(1).random(1000, np.float32))
+@pytest.mark.parametrize("wrap", [lambda array: array, OnlyDlpack])
+def test_an_array_of_jax_is_never_written(wrap):
+    array = pytest.importorskip("jax.numpy").zeros(4)
+    with pytest.raises(ValueError, match="read-only"):
+        Generator(1).normal(out=wrap(array))
+    assert not array.any()
 
 
 def test_replay_gives_recorded_values():

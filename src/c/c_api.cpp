@@ -33,7 +33,8 @@ AnyGenerator generator_of(const tandem_rng* rng) {
     require(rng->chunk_length == 0, "tandem: Philox has no chunk length");
     return detail::Access::make<Philox>({key}, rng->position);
   }
-  require(rng->engine == TANDEM_ENGINE_TANDEM8X32, "tandem: rng has not been seeded, or comes from one that was not valid");
+  require(rng->engine == TANDEM_ENGINE_TANDEM8X32,
+          "tandem: rng has not been seeded, or comes from one that was not valid");
   return detail::Access::make<Rng>(Rng::from_key(key, 0, rng->chunk_length).engine(), rng->position);
 }
 
@@ -48,8 +49,8 @@ tandem_rng struct_of(const AnyGenerator& rng) {
 template <class Work>
 int with_generator(tandem_rng* rng, const Work& work) {
   return guarded([&] {
-    // The struct has no room for the current block and row, which make a run of short fills several times as fast. So
-    // each thread keeps those of the generator that it used last.
+    // The struct has no room for the current block and row, which make a run of short fills several times as
+    // fast. So each thread keeps those of the generator that it used last.
     thread_local std::optional<AnyGenerator> last;
     AnyGenerator own = generator_of(rng);
     if (last == own) own = *last;
@@ -62,13 +63,17 @@ int with_generator(tandem_rng* rng, const Work& work) {
 template <class Make>
 tandem_rng child_of(const tandem_rng* rng, const Make& make) {
   tandem_rng child{};
-  guarded([&] { child = std::visit([&](const auto& parent) { return struct_of(make(parent)); }, generator_of(rng)); });
+  guarded([&] {
+    child = std::visit([&](const auto& parent) { return struct_of(make(parent)); }, generator_of(rng));
+  });
   return child;
 }
 
 std::shared_ptr<Device> device_of(const tandem_where* where) {
-  if (where == nullptr || where->device == TANDEM_ON_CPU) return cpu_device(where == nullptr ? 0 : where->threads);
-  require(where->device == TANDEM_ON_CUDA, "tandem: where names no device; make it with tandem_cpu or tandem_cuda");
+  if (where == nullptr || where->device == TANDEM_ON_CPU)
+    return cpu_device(where == nullptr ? 0 : where->threads);
+  require(where->device == TANDEM_ON_CUDA,
+          "tandem: where names no device; make it with tandem_cpu or tandem_cuda");
   return cuda_device(std::nullopt, where->stream);
 }
 
@@ -76,8 +81,11 @@ Slice slice_of(const tandem_slice* slice) {
   require(slice != nullptr, "tandem: slice is null");
   require(slice->rank <= TANDEM_MOST_AXES, "tandem: a slice has at most 8 dimensions");
   const auto list = [&]<class T>(const T* entries) { return std::vector<T>(entries, entries + slice->rank); };
-  const auto is_set = [&](const int64_t* entries) { return std::any_of(entries, entries + slice->rank, std::identity()); };
-  const Slice block(list(slice->shape), list(slice->start), list(slice->count), is_set(slice->step) ? list(slice->step) : Slice::Steps());
+  const auto is_set = [&](const int64_t* entries) {
+    return std::any_of(entries, entries + slice->rank, std::identity());
+  };
+  const Slice block(list(slice->shape), list(slice->start), list(slice->count),
+                    is_set(slice->step) ? list(slice->step) : Slice::Steps());
   return is_set(slice->strides) ? block.into(list(slice->strides)) : block;
 }
 
@@ -87,7 +95,8 @@ void with_request(Device& device, const tandem_distribution* distribution, const
   require(distribution != nullptr && distribution->name != nullptr && distribution->type != nullptr &&
               (distribution->parameters != nullptr || distribution->parameter_count == 0),
           "tandem: the distribution, its name, its type or its parameters are null");
-  require(distribution->parameter_count <= detail::MOST_PARAMETERS, "tandem: no distribution has that many parameters");
+  require(distribution->parameter_count <= detail::MOST_PARAMETERS,
+          "tandem: no distribution has that many parameters");
   static constexpr int64_t contiguous = 1;
   Argument arguments[detail::MOST_PARAMETERS];
   for (size_t k = 0; k < distribution->parameter_count; ++k) {
@@ -97,13 +106,18 @@ void with_request(Device& device, const tandem_distribution* distribution, const
     if (parameter.kind == TANDEM_SIGNED) arguments[k] = static_cast<int64_t>(parameter.integer);
     if (parameter.kind == TANDEM_UNSIGNED) arguments[k] = parameter.integer;
     if (parameter.kind != TANDEM_WEIGHTS) continue;
-    require(parameter.weights != nullptr && parameter.integer <= UINT32_MAX, "tandem: the weights are null, or 2^32 or more");
+    require(parameter.weights != nullptr && parameter.integer <= UINT32_MAX,
+            "tandem: the weights are null, or 2^32 or more");
     arguments[k] = ArrayView{parameter.weights, Type::f64, {&parameter.integer, 1}, {&contiguous, 1}};
   }
-  use(Request{device, distribution_named(distribution->name), type_named(distribution->type), {arguments, distribution->parameter_count}});
+  use(Request{device,
+              distribution_named(distribution->name),
+              type_named(distribution->type),
+              {arguments, distribution->parameter_count}});
 }
 
-int fill(const tandem_where* where, void* out, uint64_t n, const Slice* slice, tandem_rng* rng, const tandem_distribution* distribution) {
+int fill(const tandem_where* where, void* out, uint64_t n, const Slice* slice, tandem_rng* rng,
+         const tandem_distribution* distribution) {
   return with_generator(rng, [&](AnyGenerator& own) {
     with_request(*device_of(where), distribution, [&](Request request) {
       request.out = out;
@@ -130,7 +144,8 @@ void draw_from(W& walk, const AnyDistribution& distribution, unsigned char* out,
   }
 }
 
-void draw_from(std::monostate /*walk*/, const AnyDistribution& /*distribution*/, unsigned char* /*out*/, uint64_t /*n*/) {
+void draw_from(std::monostate /*walk*/, const AnyDistribution& /*distribution*/, unsigned char* /*out*/,
+               uint64_t /*n*/) {
   throw std::invalid_argument("tandem: this walk does not come from a valid generator");
 }
 
@@ -146,12 +161,17 @@ int tandem_refuse(const char* message) {
   return 1;
 }
 
-tandem_rng tandem_seed(uint64_t seed_low, uint64_t seed_high) { return struct_of(tandem::Rng(seed_low, seed_high)); }
-tandem_rng tandem_seed_philox(uint64_t seed, uint64_t subsequence) { return struct_of(tandem::Philox(seed, subsequence)); }
+tandem_rng tandem_seed(uint64_t seed_low, uint64_t seed_high) {
+  return struct_of(tandem::Rng(seed_low, seed_high));
+}
+tandem_rng tandem_seed_philox(uint64_t seed, uint64_t subsequence) {
+  return struct_of(tandem::Philox(seed, subsequence));
+}
 
 int tandem_set_position(tandem_rng* rng, uint64_t position) {
   return with_generator(rng, [&](AnyGenerator& own) {
-    require(std::visit([&](auto& each) { return each.set_position(position); }, own), "tandem: position must be below 2^63");
+    require(std::visit([&](auto& each) { return each.set_position(position); }, own),
+            "tandem: position must be below 2^63");
   });
 }
 
@@ -168,7 +188,8 @@ int tandem_fork(tandem_rng* rng, tandem_rng* children, uint64_t n) {
     std::visit(
         [&](auto parent) {
           require(children != nullptr || n == 0, "tandem: fork's children pointer is null");
-          tandem::detail::Access::fork_each(parent, n, [&](uint64_t i, const auto& child) { children[i] = struct_of(child); });
+          tandem::detail::Access::fork_each(
+              parent, n, [&](uint64_t i, const auto& child) { children[i] = struct_of(child); });
           // As in C++, a parent that is one of the children is replaced by that child.
           if (std::less()(rng, children) || !std::less()(rng, children + n)) *rng = struct_of(parent);
         },
@@ -179,7 +200,8 @@ int tandem_fork(tandem_rng* rng, tandem_rng* children, uint64_t n) {
 int tandem_save(const tandem_rng* rng, char* line, size_t capacity) {
   return guarded([&] {
     const std::string text = line_of(generator_of(rng));
-    require(line != nullptr && text.size() < capacity, "tandem: line is null or too short; TANDEM_LINE_BYTES is enough");
+    require(line != nullptr && text.size() < capacity,
+            "tandem: line is null or too short; TANDEM_LINE_BYTES is enough");
     std::memcpy(line, text.c_str(), text.size() + 1);
   });
 }
@@ -194,7 +216,8 @@ int tandem_restore(tandem_rng* rng, const char* line) {
 tandem_walk tandem_walk_at(const tandem_rng* rng, uint64_t step, uint64_t id) {
   tandem_walk walk{};
   guarded([&] {
-    const AnyWalk own = std::visit([&](const auto& parent) -> AnyWalk { return parent.walks()(step, id); }, generator_of(rng));
+    const AnyWalk own = std::visit([&](const auto& parent) -> AnyWalk { return parent.walks()(step, id); },
+                                   generator_of(rng));
     std::memcpy(&walk, &own, sizeof(own));
   });
   return walk;
@@ -203,7 +226,8 @@ tandem_walk tandem_walk_at(const tandem_rng* rng, uint64_t step, uint64_t id) {
 tandem_where tandem_cpu(uint32_t threads) { return {TANDEM_ON_CPU, threads, nullptr}; }
 tandem_where tandem_cuda(void* stream) { return {TANDEM_ON_CUDA, 0, stream}; }
 
-int tandem_fill(const tandem_where* where, void* out, uint64_t n, tandem_rng* rng, const tandem_distribution* distribution) {
+int tandem_fill(const tandem_where* where, void* out, uint64_t n, tandem_rng* rng,
+                const tandem_distribution* distribution) {
   return fill(where, out, n, nullptr, rng, distribution);
 }
 
@@ -233,5 +257,6 @@ int tandem_draw(tandem_walk* walk, void* out, uint64_t n, const tandem_distribut
 }
 
 int tandem_fill_sample(const tandem_where* where, int64_t* out, uint64_t k, uint64_t n, tandem_rng* rng) {
-  return with_generator(rng, [&](AnyGenerator& own) { device_of(where)->fill_sample(out, Type::i64, k, n, own); });
+  return with_generator(rng,
+                        [&](AnyGenerator& own) { device_of(where)->fill_sample(out, Type::i64, k, n, own); });
 }

@@ -17,7 +17,7 @@ constexpr EngineKernels<Engine> engine_kernels() {
 template <class Simd, class... Samplers>
 constexpr Kernels make_kernels(TypeList<Samplers...> /*catalogue*/) {
   return {{engine_kernels<Simd, Tandem8x32>(), engine_kernels<Simd, Philox4x32>(),
-          SamplerKernel<Samplers>{map_units<Simd, Samplers>}..., flush_stores<Simd>, Simd::end_streaming}};
+           SamplerKernel<Samplers>{map_units<Simd, Samplers>}..., flush_stores<Simd>, Simd::end_streaming}};
 }
 
 }  // namespace tandem::detail::cpu

@@ -1,5 +1,5 @@
-// A fill starts its own threads and joins them. With no pool there is nothing to share between concurrent fills, and
-// nothing for fork() to lose.
+// A fill starts its own threads and joins them. With no pool there is nothing to share between concurrent
+// fills, and nothing for fork() to lose.
 #include <pthread.h>
 
 #include <algorithm>
@@ -47,15 +47,18 @@ void detail::cpu::run_tasks(const Cpu& where, uint64_t count, const std::functio
   if (where.threads != 1) {
     try {
       const CoreSet cores = process_cores();
-      const uint64_t wanted = least<uint64_t>(where.threads == 0 ? usable(cores) : where.threads, divide_up<uint64_t>(count, 2));
+      const uint64_t wanted =
+          least<uint64_t>(where.threads == 0 ? usable(cores) : where.threads, divide_up<uint64_t>(count, 2));
       while (helpers.size() + 1 < wanted) {
         helpers.emplace_back([&] {
           work(nullptr);
           placed.wait();
         });
-        pthread_setaffinity_np(helpers.back().native_handle(), sizeof(cores.sets), cores.sets);
+        if (cores.widened)
+          pthread_setaffinity_np(helpers.back().native_handle(), sizeof(cores.sets), cores.sets);
       }
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): those that did start, and the caller, take the tasks
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): those that did start, and the caller,
+                                       // take the tasks
     }
   }
   placed.count_down();

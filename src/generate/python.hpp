@@ -1,4 +1,5 @@
-// tandem_random/_described.py: a method, with its signature and docstring, for each distribution that Python has.
+// tandem_random/_described.py: a method, with its signature and docstring, for each distribution that Python
+// has.
 #pragma once
 
 #include "generate/text.hpp"
@@ -6,7 +7,8 @@
 namespace tandem::generate::python {
 
 inline std::string declare(const Parameter& parameter) {
-  return std::format("{}: Any{}, ", parameter.python_name, parameter.required ? "" : std::format(" = {:#}", parameter.usual) + "0");
+  return std::format("{}: Any{}, ", parameter.python_name,
+                     parameter.required ? "" : std::format(" = {:#}", parameter.usual) + "0");
 }
 
 inline std::string document(const Parameter& parameter) {
@@ -16,7 +18,8 @@ inline std::string document(const Parameter& parameter) {
 
 inline std::string method(const Family& family, size_t id) {
   std::string types;
-  for (const Type type : types_of(family)) types += std::format(" {},", runtime::TYPES[static_cast<size_t>(type)].numpy_name);
+  for (const Type type : types_of(family))
+    types += std::format(" {},", runtime::TYPES[static_cast<size_t>(type)].numpy_name);
   return std::format(
       "\n"
       "    def {}(self, {}size: Size = None, dtype: Any = None, out: Any = None) -> Any:\n"
@@ -25,8 +28,8 @@ inline std::string method(const Family& family, size_t id) {
       "        `dtype` is one of{} and by default {}.\n"
       "        \"\"\"\n"
       "        return self._source.draw({}, size, dtype, out{})\n",
-      family.python_name, for_parameters(family, declare), family.summary, for_parameters(family, document), types,
-      runtime::TYPES[static_cast<size_t>(family.usual)].numpy_name, id,
+      family.python_name, for_parameters(family, declare), family.summary, for_parameters(family, document),
+      types, runtime::TYPES[static_cast<size_t>(family.usual)].numpy_name, id,
       for_parameters(family, [](const Parameter& each) { return std::string(", ") + each.python_name; }));
 }
 

@@ -18,7 +18,9 @@ using runtime::Type;
 
 inline constexpr std::string_view NOTICE = "The build generates this from the distributions' descriptions.";
 
-inline std::span<const Parameter> parameters_of(const Family& family) { return {family.parameters, family.parameter_count()}; }
+inline std::span<const Parameter> parameters_of(const Family& family) {
+  return {family.parameters, family.parameter_count()};
+}
 
 inline std::vector<Type> types_of(const Family& family) {
   std::vector<Type> types;

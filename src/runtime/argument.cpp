@@ -19,7 +19,8 @@ Number number_of(From entry) {
 }
 
 template <class From>
-void convert_row(const Conversion& convert, const From* from, int64_t stride, uint64_t count, unsigned char* to) {
+void convert_row(const Conversion& convert, const From* from, int64_t stride, uint64_t count,
+                 unsigned char* to) {
   const auto entry = [&](uint64_t i) { return from[static_cast<int64_t>(i) * stride]; };
   const auto cast_all = [&]<class Real>(Real* reals) {
     for (uint64_t i = 0; i < count; ++i) reals[i] = number_of(entry(i)).template real<Real>();
@@ -38,7 +39,8 @@ void convert_row(const Conversion& convert, const From* from, int64_t stride, ui
 
 uint64_t ArrayView::distinct_size() const {
   uint64_t size = 1;
-  for (size_t axis = 0; axis < shape.size(); ++axis) size *= strides[axis] == 0 ? least<uint64_t>(shape[axis], 1) : shape[axis];
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    size *= strides[axis] == 0 ? least<uint64_t>(shape[axis], 1) : shape[axis];
   return size;
 }
 
@@ -49,7 +51,8 @@ ByteRange ArrayView::memory() const {
   for (size_t axis = 0; axis < shape.size(); ++axis)
     (strides[axis] < 0 ? lowest : highest) += strides[axis] * static_cast<int64_t>(shape[axis] - 1);
   const size_t size = entry_size(*this);
-  return {static_cast<const char*>(data) + (lowest * static_cast<int64_t>(size)), static_cast<uint64_t>(highest - lowest + 1) * size};
+  return {static_cast<const char*>(data) + (lowest * static_cast<int64_t>(size)),
+          static_cast<uint64_t>(highest - lowest + 1) * size};
 }
 
 Number ArrayView::first() const {
@@ -72,8 +75,8 @@ std::optional<Shape> broadcast_shape(std::span<const Argument> arguments) {
     joint.insert(joint.begin(), array->shape.size() - least(joint.size(), array->shape.size()), 1);
     for (auto extent = joint.end() - std::ssize(array->shape); const uint64_t own : array->shape) {
       if (own != 1 && *extent != 1 && own != *extent) {
-        throw std::invalid_argument("tandem: parameters of the shapes " + text_of(all.value_or(Shape())) + " and " +
-                                    text_of(array->shape) + " do not broadcast together");
+        throw std::invalid_argument("tandem: parameters of the shapes " + text_of(all.value_or(Shape())) +
+                                    " and " + text_of(array->shape) + " do not broadcast together");
       }
       if (own != 1) *extent = own;
       ++extent;
@@ -85,9 +88,10 @@ std::optional<Shape> broadcast_shape(std::span<const Argument> arguments) {
 
 void check_broadcast(const ArrayView& array, std::span<const uint64_t> shape) {
   const auto fits = [](uint64_t own, uint64_t extent) { return own == 1 || own == extent; };
-  if (array.shape.size() > shape.size() || !std::ranges::equal(array.shape, shape.last(array.shape.size()), fits)) {
-    throw std::invalid_argument("tandem: a parameter of the shape " + text_of(array.shape) + " does not broadcast to " +
-                                text_of(shape));
+  if (array.shape.size() > shape.size() ||
+      !std::ranges::equal(array.shape, shape.last(array.shape.size()), fits)) {
+    throw std::invalid_argument("tandem: a parameter of the shape " + text_of(array.shape) +
+                                " does not broadcast to " + text_of(shape));
   }
 }
 
@@ -115,11 +119,13 @@ uint64_t Conversion::operator()(const Number& number) const {
   const Int128 value = *whole - (less_one ? 1 : 0);
   if (less_one && *whole == lowest) throw_invalid("leaves no value below it: low must be below high");
   if (value < lowest || value - lowest >= Int128{1} << bits)
-    throw_invalid("is " + number.text() + ", which is out of range for whole numbers of type " + std::string(name_of(type())));
+    throw_invalid("is " + number.text() + ", which is out of range for whole numbers of type " +
+                  std::string(name_of(type())));
   return static_cast<uint64_t>(value);
 }
 
-std::shared_ptr<void> Conversion::operator()(const ArrayView& array, bool expand, std::vector<int64_t>& strides) const {
+std::shared_ptr<void> Conversion::operator()(const ArrayView& array, bool expand,
+                                             std::vector<int64_t>& strides) const {
   Shape shape(array.shape.begin(), array.shape.end());
   strides.assign(shape.size(), 0);
   uint64_t count = 1;
@@ -128,7 +134,7 @@ std::shared_ptr<void> Conversion::operator()(const ArrayView& array, bool expand
     if (shape[axis] != 1) strides[axis] = static_cast<int64_t>(count);
   }
   const size_t size = size_of(type());
-  const auto packed = std::make_shared_for_overwrite<uint64_t[]>((count * size / 8) + 2);
+  const std::shared_ptr packed = std::make_unique_for_overwrite<uint64_t[]>((count * size / 8) + 2);
 
   // A row is the last axis that is longer than 1.
   size_t rank = shape.size();

@@ -36,7 +36,8 @@ std::vector<double> weights_of(const Variant& variant, const ArrayView& array);
 // Such as "(2, 3)".
 std::string text_of(std::span<const uint64_t> shape);
 
-// Turns numbers into one parameter of a distribution. It refuses an integer that the parameter's type cannot hold.
+// Turns numbers into one parameter of a distribution. It refuses an integer that the parameter's type cannot
+// hold.
 struct Conversion {
   const Variant& variant;
   unsigned place;
@@ -47,8 +48,8 @@ struct Conversion {
   // The bits of the converted value.
   uint64_t operator()(const Number& number) const;
 
-  // Packs the entries of an array on the host in C order. An axis with a stride of 0 is packed once, unless `expand`.
-  // `strides` gets those of the result.
+  // Packs the entries of an array on the host in C order. An axis with a stride of 0 is packed once, unless
+  // `expand`. `strides` gets those of the result.
   std::shared_ptr<void> operator()(const ArrayView& array, bool expand, std::vector<int64_t>& strides) const;
 
   [[noreturn]] void throw_invalid(const std::string& cause) const;

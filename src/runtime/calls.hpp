@@ -18,8 +18,13 @@ void sample_on(const Where& where, void* out, Type type, uint64_t k, uint64_t n,
 }
 
 template <class Where>
-void run_on(const Where& where, uint64_t* out, const AnyGenerator& rng, const Script& script) {  // NOLINT(readability-non-const-parameter)
-  std::visit([&]<class G>(const G& g) { detail::BackendOf<Where>::each(where, 1, ScriptRunner<G>{out, g, script}, {}); }, rng);
+void run_on(const Where& where, uint64_t* out, const AnyGenerator& rng,
+            const Script& script) {  // NOLINT(readability-non-const-parameter)
+  std::visit(
+      [&]<class G>(const G& g) {
+        detail::BackendOf<Where>::each(where, 1, ScriptRunner<G>{out, g, script}, {});
+      },
+      rng);
 }
 
 }  // namespace tandem::runtime

@@ -18,23 +18,26 @@ class CpuDevice : public InHostMemory {
   }
 
   void each(uint64_t count, const ItemKernel& kernel) override {
-    Backend<Cpu>::in_pieces(where_, count, [&](uint64_t first, uint64_t end) { kernel.run_on_host(kernel.function, first, end); });
+    Backend<Cpu>::in_pieces(where_, count, [&](uint64_t first, uint64_t end) {
+      kernel.run_on_host(kernel.function, first, end);
+    });
   }
 
  protected:
-  void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region, void* out,
-             int64_t stride) override {
+  void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region,
+             void* out, int64_t stride) override {
     d.kind->store(where_, d.sampler, engine, start, region, out, stride);
   }
 
   bool store_at_once(const AnyDistribution& d, AnyGenerator& rng, Span span, void* out, uint64_t n) override {
-    return d.per_element == nullptr && std::visit(
-                                           [&](auto& g) {
-                                             if (!cpu::ShortFill::serves(g, d.kind->layout.width, n)) return false;
-                                             d.kind->store_short(cpu::ShortFill(g, span), kernels_, d.sampler, out, n);
-                                             return true;
-                                           },
-                                           rng);
+    return d.per_element == nullptr &&
+           std::visit(
+               [&](auto& g) {
+                 if (!cpu::ShortFill::serves(g, d.kind->layout.width, n)) return false;
+                 d.kind->store_short(cpu::ShortFill(g, span), kernels_, d.sampler, out, n);
+                 return true;
+               },
+               rng);
   }
 
  private:
@@ -52,7 +55,8 @@ std::shared_ptr<Device> cpu_device(unsigned threads, const std::function<void()>
 
 Devices cpu_devices() {
   Devices devices;
-  for (const auto each : {InstructionSet::baseline, InstructionSet::neon, InstructionSet::avx2, InstructionSet::avx512}) {
+  for (const auto each :
+       {InstructionSet::baseline, InstructionSet::neon, InstructionSet::avx2, InstructionSet::avx512}) {
     if (is_supported(each)) devices.push_back(cpu_device(Cpu{0, each}));
   }
   return devices;

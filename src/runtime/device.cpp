@@ -12,7 +12,8 @@ std::shared_ptr<void> Device::upload(const void* data, size_t bytes) {
   return memory;
 }
 
-Span Device::check_fill(const AnyDistribution& d, uint64_t position, uint64_t n, const void* lowest, uint64_t count) {
+Span Device::check_fill(const AnyDistribution& d, uint64_t position, uint64_t n, const void* lowest,
+                        uint64_t count) {
   Span span = checked_span(d.kind->layout, position, n);
   if (d.mix) {
     const uint64_t after_lead = span_of(d.per_element->forms[0]->layout, position, d.mix->lead).end;
@@ -29,7 +30,8 @@ Span Device::check_fill(const AnyDistribution& d, uint64_t position, uint64_t n,
   return span;
 }
 
-void Device::run_fill(const AnyDistribution& d, AnyGenerator& rng, Span span, const Region& region, void* out, int64_t stride) {
+void Device::run_fill(const AnyDistribution& d, AnyGenerator& rng, Span span, const Region& region, void* out,
+                      int64_t stride) {
   if (d.mix) {
     store_mixed(d, rng, region, out, stride);
   } else if (region.length != 0) {
@@ -40,18 +42,23 @@ void Device::run_fill(const AnyDistribution& d, AnyGenerator& rng, Span span, co
 
 void Device::fill(void* out, uint64_t n, AnyGenerator& rng, const AnyDistribution& distribution) {
   const Span span = check_fill(distribution, position_of(rng), n, out, n);
-  if (!store_at_once(distribution, rng, span, out, n)) run_fill(distribution, rng, span, Region::whole(n), out, 1);
+  if (!store_at_once(distribution, rng, span, out, n))
+    run_fill(distribution, rng, span, Region::whole(n), out, 1);
 }
 
-void Device::fill_slice(void* out, const Slice& slice, AnyGenerator& rng, const AnyDistribution& distribution) {
+void Device::fill_slice(void* out, const Slice& slice, AnyGenerator& rng,
+                        const AnyDistribution& distribution) {
   const auto [lowest, count] = slice.extent();
-  const void* first = out == nullptr ? out : static_cast<char*>(out) + (lowest * static_cast<int64_t>(size_of(distribution.type)));
+  const void* first =
+      out == nullptr ? out
+                     : static_cast<char*>(out) + (lowest * static_cast<int64_t>(size_of(distribution.type)));
   const Span span = check_fill(distribution, position_of(rng), slice.whole_size(), first, count);
   run_fill(distribution, rng, span, slice.region(), out, slice.run_stride());
 }
 
 // The region covers a whole array, so its runs follow one another in the stream.
-void Device::store_mixed(const AnyDistribution& d, AnyGenerator rng, const Region& region, void* out, int64_t stride) {
+void Device::store_mixed(const AnyDistribution& d, AnyGenerator rng, const Region& region, void* out,
+                         int64_t stride) {
   const auto size = static_cast<int64_t>(size_of(d.type));
   const AnyEngine engine = engine_of(rng);
   AnySource source = std::visit([](auto& g) { return AnySource(g); }, rng);
@@ -66,9 +73,13 @@ void Device::store_mixed(const AnyDistribution& d, AnyGenerator rng, const Regio
   }
 }
 
-void Device::fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) { sample_on(this, out, type, k, n, rng); }
+void Device::fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) {
+  sample_on(this, out, type, k, n, rng);
+}
 
-void Device::run(uint64_t* out, const AnyGenerator& rng, const Script& script) { run_on(this, out, rng, script); }
+void Device::run(uint64_t* out, const AnyGenerator& rng, const Script& script) {
+  run_on(this, out, rng, script);
+}
 
 std::shared_ptr<void> InHostMemory::allocate(size_t bytes) {
   static constexpr std::align_val_t page{4096};

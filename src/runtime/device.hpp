@@ -38,7 +38,9 @@ class Device {
   virtual bool is_host() const { return false; }
 
   // Whether this build has the kernel.
-  virtual bool has(const AnyDistribution& /*distribution*/, const AnyGenerator& /*rng*/) const { return true; }
+  virtual bool has(const AnyDistribution& /*distribution*/, const AnyGenerator& /*rng*/) const {
+    return true;
+  }
 
   // See `Cpu::poll`.
   virtual const std::function<void()>* poll() const { return nullptr; }
@@ -57,7 +59,8 @@ class Device {
   void fill_slice(void* out, const Slice& slice, AnyGenerator& rng, const AnyDistribution& distribution);
   virtual void fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng);
 
-  // Writes 16 bytes for each child, or 8 for each draw, and then the position. `fork` needs room for the children after.
+  // Writes 16 bytes for each child, or 8 for each draw, and then the position. `fork` needs room for the
+  // children after.
   virtual void run(uint64_t* out, const AnyGenerator& rng, const Script& script);
 
   // What a back end supplies for those; see fill/backend.hpp.
@@ -70,20 +73,21 @@ class Device {
                      const detail::Region& region, void* out, int64_t stride) = 0;
 
   // Serves a short fill without a plan, and moves the generator. It returns whether it did.
-  virtual bool store_at_once(const AnyDistribution& /*distribution*/, AnyGenerator& /*rng*/, detail::Span /*span*/,
-                             void* /*out*/, uint64_t /*n*/) {
+  virtual bool store_at_once(const AnyDistribution& /*distribution*/, AnyGenerator& /*rng*/,
+                             detail::Span /*span*/, void* /*out*/, uint64_t /*n*/) {
     return false;
   }
 
   // For arrays of parameters that mix two forms.
-  virtual void store_mixed(const AnyDistribution& distribution, AnyGenerator rng, const detail::Region& region, void* out,
-                           int64_t stride);
+  virtual void store_mixed(const AnyDistribution& distribution, AnyGenerator rng,
+                           const detail::Region& region, void* out, int64_t stride);
 
  private:
   // Checks a fill of `n` elements that writes `count` from `lowest` on, and returns the bits that it takes.
-  detail::Span check_fill(const AnyDistribution& distribution, uint64_t position, uint64_t n, const void* lowest, uint64_t count);
-  void run_fill(const AnyDistribution& distribution, AnyGenerator& rng, detail::Span span, const detail::Region& region,
-                void* out, int64_t stride);
+  detail::Span check_fill(const AnyDistribution& distribution, uint64_t position, uint64_t n,
+                          const void* lowest, uint64_t count);
+  void run_fill(const AnyDistribution& distribution, AnyGenerator& rng, detail::Span span,
+                const detail::Region& region, void* out, int64_t stride);
 };
 
 // The base of the devices that run in the host's memory.
@@ -107,11 +111,12 @@ Device& dry_run();
 std::shared_ptr<Device> cpu_device(const Cpu& where);
 std::shared_ptr<Device> cpu_device(unsigned threads, const std::function<void()>* poll = nullptr);
 
-// `stream` is a `cudaStream_t`. Without an ordinal it is the stream's card, or for the default stream the current one.
+// `stream` is a `cudaStream_t`. Without an ordinal it is the stream's card, or for the default stream the
+// current one.
 std::shared_ptr<Device> cuda_device(std::optional<int> ordinal, void* stream);
 
-// Every device of a back end on this machine: one for each instruction set or card. `in_teams` gives a CPU the GPU's
-// work shape.
+// Every device of a back end on this machine: one for each instruction set or card. `in_teams` gives a CPU
+// the GPU's work shape.
 Devices cpu_devices();
 Devices cuda_devices();
 Devices sycl_devices(bool in_teams = false);
@@ -137,7 +142,8 @@ struct detail::Backend<runtime::Device*> {
 
   template <class Function>
   static void each(runtime::Device* device, uint64_t count, const Function& function, NoWait /*wait*/) {
-    device->each(count, {typeid(Function), &function, sizeof(Function), [](const void* erased, uint64_t first, uint64_t end) {
+    device->each(count, {typeid(Function), &function, sizeof(Function),
+                         [](const void* erased, uint64_t first, uint64_t end) {
                            for (uint64_t i = first; i < end; ++i) (*static_cast<const Function*>(erased))(i);
                          }});
   }

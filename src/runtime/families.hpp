@@ -17,8 +17,11 @@ struct Family : detail::Metadata {
 };
 
 inline constexpr auto FAMILIES = []<class... D>(detail::TypeList<D...> /*catalogue*/) {
-  const auto bits = []<class... T>(detail::TypeList<T...> /*types*/) { return ((1U << static_cast<unsigned>(type_of<T>)) | ...); };
-  return std::array{Family{D::metadata(), bits(typename D::Types{}), D::builds_table, type_named(D::metadata().usual_type)}...};
+  const auto bits = []<class... T>(detail::TypeList<T...> /*types*/) {
+    return ((1U << static_cast<unsigned>(type_of<T>)) | ...);
+  };
+  return std::array{Family{D::metadata(), bits(typename D::Types{}), D::builds_table,
+                           type_named(D::metadata().usual_type)}...};
 }(detail::Catalogue{});
 
 }  // namespace tandem::runtime

@@ -1,4 +1,5 @@
-// The device that follows the definition, each element alone in a plain loop, and the one that writes nothing.
+// The device that follows the definition, each element alone in a plain loop, and the one that writes
+// nothing.
 #include "runtime/device.hpp"
 
 namespace tandem::runtime {
@@ -10,11 +11,13 @@ class HostDevice : public InHostMemory {
  public:
   std::string name() const override { return "host"; }
 
-  void each(uint64_t count, const ItemKernel& kernel) override { kernel.run_on_host(kernel.function, 0, count); }
+  void each(uint64_t count, const ItemKernel& kernel) override {
+    kernel.run_on_host(kernel.function, 0, count);
+  }
 
  protected:
-  void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region, void* out,
-             int64_t stride) override {
+  void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region,
+             void* out, int64_t stride) override {
     const size_t size = size_of(d.type);
     for (uint64_t i = 0; i < region.size(); ++i) {
       const Run run = region.run(i / region.length);
@@ -30,7 +33,8 @@ class HostDevice : public InHostMemory {
         d.draw_unit(source, engine, position, unit);
       }
       const int64_t offset = run.offset + (static_cast<int64_t>(i % region.length) * stride);
-      copy_bytes(static_cast<char*>(out) + (offset * static_cast<int64_t>(size)), unit + (member * size), size);
+      copy_bytes(static_cast<char*>(out) + (offset * static_cast<int64_t>(size)), unit + (member * size),
+                 size);
     }
   }
 };
@@ -42,10 +46,10 @@ class DryRun : public InHostMemory {
   void each(uint64_t /*count*/, const ItemKernel& /*kernel*/) override {}
 
  protected:
-  void store(const AnyDistribution& /*d*/, const AnyEngine& /*engine*/, uint64_t /*start*/, const Region& /*region*/,
-             void* /*out*/, int64_t /*stride*/) override {}
-  void store_mixed(const AnyDistribution& /*d*/, AnyGenerator /*rng*/, const Region& /*region*/, void* /*out*/,
-                   int64_t /*stride*/) override {}
+  void store(const AnyDistribution& /*d*/, const AnyEngine& /*engine*/, uint64_t /*start*/,
+             const Region& /*region*/, void* /*out*/, int64_t /*stride*/) override {}
+  void store_mixed(const AnyDistribution& /*d*/, AnyGenerator /*rng*/, const Region& /*region*/,
+                   void* /*out*/, int64_t /*stride*/) override {}
 };
 
 // It is never destroyed, since a thread may still draw while the process ends.

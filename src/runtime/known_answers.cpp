@@ -42,8 +42,7 @@ class Case {
       const AnyDistribution distribution = distribution_of(c);
       skipped_ = !device_.has(distribution, rng_);
       if (skipped_) return;
-      record(n_ * size_of(distribution.type),
-             [&](void* out) { device_.fill(out, n_, rng_, distribution); });
+      record(n_ * size_of(distribution.type), [&](void* out) { device_.fill(out, n_, rng_, distribution); });
     }
   }
 
@@ -63,20 +62,23 @@ class Case {
     const size_t cut = kind_.find('_');
     if (cut == std::string::npos) return parse_distribution(device_, "standard " + kind_);
     const std::string type = kind_.substr(cut + 1);
-    if (c.contains("range")) return parse_distribution(device_, std::format("below {} {}", type, c.at("range").get<uint64_t>()));
+    if (c.contains("range"))
+      return parse_distribution(device_, std::format("below {} {}", type, c.at("range").get<uint64_t>()));
     return parse_distribution(device_, std::format("standard_{} {}", kind_.substr(0, cut), type));
   }
 
   static std::vector<double> weights_in(const Json& c) {
     std::vector<double> weights;
-    for (const Json& weight : c.at("weights")) weights.push_back(std::bit_cast<double>(std::stoull(weight.get<std::string>(), nullptr, 16)));
+    for (const Json& weight : c.at("weights"))
+      weights.push_back(std::bit_cast<double>(std::stoull(weight.get<std::string>(), nullptr, 16)));
     return weights;
   }
 
   AnyDistribution choice_of(const std::vector<double>& weights) {
     const std::vector<Argument> arguments(weights.begin(), weights.end());
     AnyDistribution choice = prepare({device_, distribution_named("choice"), Type::u32, arguments});
-    result_["capacity"] = std::format("{:016x}", reinterpret_cast<const Choice*>(choice.sampler)->entries().capacity);
+    result_["capacity"] =
+        std::format("{:016x}", reinterpret_cast<const Choice*>(choice.sampler)->entries().capacity);
     return choice;
   }
 
@@ -87,7 +89,8 @@ class Case {
     const uint64_t shape[] = {weights.size()};
     const int64_t strides[] = {1};
     record(8 * n_, [&](void* out) {
-      draw_weighted_sample(device_, {weights.data(), Type::f64, shape, strides}, static_cast<int64_t*>(out), n_, rng_);
+      draw_weighted_sample(device_, {weights.data(), Type::f64, shape, strides}, static_cast<int64_t*>(out),
+                           n_, rng_);
     });
   }
 

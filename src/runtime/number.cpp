@@ -11,11 +11,13 @@ constexpr Int128 BEYOND_EVERY_TYPE = Int128{1} << 100;
 
 template <class T, class... Base>
 bool read_all(std::string_view text, T& value, Base... base) {
-  const auto [end, error] = std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), value, base...);
+  const auto [end, error] =
+      std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), value, base...);
   return error == std::errc() && end == std::to_address(text.end());
 }
 
-// The value of digits, with an optional point and exponent, if it is whole. `text` is known to read as a finite double.
+// The value of digits, with an optional point and exponent, if it is whole. `text` is known to read as a
+// finite double.
 std::optional<Int128> exact_magnitude(std::string_view text) {
   const size_t mark = std::min(text.find_first_of("eE"), text.size());
   int64_t exponent = 0;
@@ -54,13 +56,15 @@ std::optional<Number> Number::parse(std::string_view text) {
 }
 
 std::optional<Int128> Number::whole_of_real() const {
-  if (kind_ == FRACTIONAL_TEXT || !detail::is_finite(real_) || real_ != std::trunc(real_)) return std::nullopt;
+  if (kind_ == FRACTIONAL_TEXT || !detail::is_finite(real_) || real_ != std::trunc(real_))
+    return std::nullopt;
   return static_cast<Int128>(std::clamp(real_, -0x1p100, 0x1p100));
 }
 
 std::string Number::text() const {
   if (kind_ == INTEGER && whole_ >= INT64_MIN && whole_ <= UINT64_MAX)
-    return whole_ < 0 ? std::to_string(static_cast<int64_t>(whole_)) : std::to_string(static_cast<uint64_t>(whole_));
+    return whole_ < 0 ? std::to_string(static_cast<int64_t>(whole_))
+                      : std::to_string(static_cast<uint64_t>(whole_));
   char digits[32];
   return {digits, std::to_chars(digits, digits + sizeof(digits), real<double>()).ptr};
 }

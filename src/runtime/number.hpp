@@ -19,8 +19,8 @@ class Number {
   Number(T whole) : whole_(whole) {}
   Number(double real) : real_(real), kind_(REAL) {}
 
-  // Decimal, with any fraction and exponent, or hexadecimal after 0x. A whole number is read exactly however it is
-  // written.
+  // Decimal, with any fraction and exponent, or hexadecimal after 0x. A whole number is read exactly however
+  // it is written.
   static std::optional<Number> parse(std::string_view text);
 
   template <class Real>
@@ -32,7 +32,9 @@ class Number {
   }
 
   // Empty if it has a fraction or is not finite. Beyond 2^100 it is held there, which no type takes.
-  std::optional<Int128> whole() const { return kind_ == INTEGER || kind_ == WHOLE_TEXT ? whole_ : whole_of_real(); }
+  std::optional<Int128> whole() const {
+    return kind_ == INTEGER || kind_ == WHOLE_TEXT ? whole_ : whole_of_real();
+  }
 
   std::string text() const;
 

@@ -58,9 +58,11 @@ class ArrayPreparer {
   }
 
   ByteRange output() const {
-    const auto [lowest, count] = request_.slice != nullptr ? request_.slice->extent() : std::pair<int64_t, uint64_t>(0, request_.size());
+    const auto [lowest, count] = request_.slice != nullptr ? request_.slice->extent()
+                                                           : std::pair<int64_t, uint64_t>(0, request_.size());
     const auto size = static_cast<int64_t>(size_of(request_.type));
-    return {request_.out == nullptr ? nullptr : static_cast<char*>(request_.out) + (lowest * size), count * size_of(request_.type)};
+    return {request_.out == nullptr ? nullptr : static_cast<char*>(request_.out) + (lowest * size),
+            count * size_of(request_.type)};
   }
 
   void take(unsigned k, const ArrayView& array) {
@@ -69,7 +71,8 @@ class ArrayPreparer {
     Column& column = columns_[k];
     column = {true, array, {}, nullptr};
     if (array.on_device) {
-      if (request_.device.is_host()) convert.throw_invalid("is on a device, so out must be on that device too");
+      if (request_.device.is_host())
+        convert.throw_invalid("is on a device, so out must be on that device too");
       check_array(&request_.device, array.memory());
       // The host must see entries that decide how far the generator moves, or that it has to change.
       if (!has_two_forms() && !convert.less_one) return check_type_on_device(convert, array);
@@ -83,11 +86,14 @@ class ArrayPreparer {
 
   void check_type_on_device(const Conversion& convert, const ArrayView& array) const {
     // A negative count of trials reads as one that is too large, unless the output holds every count.
-    const bool reads_as = convert.type() == Type::u64 && array.type == Type::i64 && request_.type != Type::u64;
+    const bool reads_as =
+        convert.type() == Type::u64 && array.type == Type::i64 && request_.type != Type::u64;
     if (array.type != convert.type() && !reads_as)
-      throw TypeMismatch("tandem: this array of parameters on a device must hold " + std::string(name_of(convert.type())));
+      throw TypeMismatch("tandem: this array of parameters on a device must hold " +
+                         std::string(name_of(convert.type())));
     if (request_.type == Type::boolean)
-      throw TypeMismatch("tandem: with parameters on a device, out must hold uint8, so that a bad one can show as 255");
+      throw TypeMismatch(
+          "tandem: with parameters on a device, out must hold uint8, so that a bad one can show as 255");
   }
 
   static void pack(const Conversion& convert, Column& column, bool expand) {
@@ -98,7 +104,8 @@ class ArrayPreparer {
   }
 
   static void move_memory(Column& column, const std::shared_ptr<const void>& copy, bool on_device) {
-    const auto offset = static_cast<const char*>(column.view.data) - static_cast<const char*>(column.view.memory().first);
+    const auto offset =
+        static_cast<const char*>(column.view.data) - static_cast<const char*>(column.view.memory().first);
     column.view.data = static_cast<const char*>(copy.get()) + offset;
     column.view.on_device = on_device;
     column.owner = copy;
@@ -106,7 +113,8 @@ class ArrayPreparer {
 
   void download(Column& column) const {
     const ByteRange memory = column.view.memory();
-    const auto copy = std::make_shared_for_overwrite<uint64_t[]>(divide_up<uint64_t>(memory.bytes, 8));
+    const std::shared_ptr copy =
+        std::make_unique_for_overwrite<uint64_t[]>(divide_up<uint64_t>(memory.bytes, 8));
     request_.device.copy(copy.get(), memory.first, memory.bytes);
     move_memory(column, copy, false);
   }
@@ -119,17 +127,21 @@ class ArrayPreparer {
   // The stride of an array along an axis of the request, counted from the last.
   static int64_t stride_of(const Column& column, size_t from_last) {
     const size_t rank = column.taken ? column.view.shape.size() : 0;
-    return from_last < rank && column.view.shape[rank - 1 - from_last] != 1 ? column.view.strides[rank - 1 - from_last] : 0;
+    return from_last < rank && column.view.shape[rank - 1 - from_last] != 1
+               ? column.view.strides[rank - 1 - from_last]
+               : 0;
   }
 
   // Empty if too many axes remain after joining those that continue one another.
   std::optional<ParameterArrays> lay_out() const {
     ParameterArrays arrays;
-    for (unsigned k = 0; k < MOST_PARAMETERS; ++k) arrays.arrays[k] = {columns_[k].taken ? columns_[k].view.data : nullptr, scalars_[k], {}};
+    for (unsigned k = 0; k < MOST_PARAMETERS; ++k)
+      arrays.arrays[k] = {columns_[k].taken ? columns_[k].view.data : nullptr, scalars_[k], {}};
     for (size_t from_last = 0; from_last < request_.shape.size(); ++from_last) {
       int64_t strides[MOST_PARAMETERS];
       for (unsigned k = 0; k < MOST_PARAMETERS; ++k) strides[k] = stride_of(columns_[k], from_last);
-      if (!arrays.add_axis(request_.shape[request_.shape.size() - 1 - from_last], strides)) return std::nullopt;
+      if (!arrays.add_axis(request_.shape[request_.shape.size() - 1 - from_last], strides))
+        return std::nullopt;
     }
     return arrays;
   }
@@ -139,7 +151,8 @@ class ArrayPreparer {
     for (unsigned k = 0; k < MOST_PARAMETERS; ++k) {
       Column& column = columns_[k];
       if (!column.taken) continue;
-      require<std::length_error>(!column.view.on_device, "tandem: arrays of parameters on a device have at most 8 separate axes");
+      require<std::length_error>(!column.view.on_device,
+                                 "tandem: arrays of parameters on a device have at most 8 separate axes");
       std::vector<int64_t> strides(request_.shape.size());
       for (size_t i = 0; i < strides.size(); ++i) strides[strides.size() - 1 - i] = stride_of(column, i);
       column.view = {column.view.data, column.view.type, request_.shape, strides};
@@ -150,7 +163,8 @@ class ArrayPreparer {
 
   // Returns a bit for each form that the entries need.
   unsigned validate(const ParameterArrays& arrays) const {
-    if (std::ranges::any_of(columns_, [](const Column& column) { return column.taken && column.view.on_device; })) {
+    if (std::ranges::any_of(columns_,
+                            [](const Column& column) { return column.taken && column.view.on_device; })) {
       for (unsigned k = 0; k < variant_.metadata->parameter_count(); ++k) validate_alone(arrays, k);
       return 1;
     }
@@ -162,7 +176,8 @@ class ArrayPreparer {
     } else {
       const ParameterArrays distinct = arrays.distinct();
       check_combinations(distinct, request_.size());
-      const unsigned forms = validate_entries(*variant_.rules, distinct, Region::whole(distinct.count), request_.device.poll());
+      const unsigned forms =
+          validate_entries(*variant_.rules, distinct, Region::whole(distinct.count), request_.device.poll());
       if (forms != BOTH_FORMS) return forms;
     }
     refuse_mixed_forms(*variant_.metadata);
@@ -178,8 +193,9 @@ class ArrayPreparer {
     own = own.distinct();
     const Constraint constraint = variant_.metadata->parameters[k].constraint;
     for (uint64_t i = 0; i < own.count; ++i) {
-      const bool valid = variant_.parameter_types[k] == Type::f32 ? meets_at_run_time(constraint, own.entry<float>(k, own.locate(i)))
-                                                                   : meets_at_run_time(constraint, own.entry<double>(k, own.locate(i)));
+      const bool valid = variant_.parameter_types[k] == Type::f32
+                             ? meets_at_run_time(constraint, own.entry<float>(k, own.locate(i)))
+                             : meets_at_run_time(constraint, own.entry<double>(k, own.locate(i)));
       if (!valid) detail::throw_invalid(*variant_.metadata, k, nullptr);
     }
   }
@@ -210,7 +226,8 @@ std::vector<double> table_parameters(const Variant& variant, std::span<const Arg
   std::vector<double> values;
   for (const Argument& argument : arguments) {
     if (const auto* array = std::get_if<ArrayView>(&argument)) {
-      if (!takes_list || arguments.size() != 1) Conversion{variant, 0}.throw_invalid("cannot vary by element");
+      if (!takes_list || arguments.size() != 1)
+        Conversion{variant, 0}.throw_invalid("cannot vary by element");
       return weights_of(variant, *array);
     }
     values.push_back(std::get<Number>(argument).real<double>());
@@ -225,9 +242,11 @@ AnyDistribution prepare(const Request& request) {
   const Metadata& metadata = *variant.metadata;
   const size_t given = request.parameters.size();
   const unsigned count = metadata.parameter_count();
-  if ((given > count && metadata.parameters[0].type != ParameterType::weights) || (given < count && metadata.parameters[given].required)) {
-    throw std::invalid_argument(std::string("tandem: ") + metadata.name +
-                                (count == 0 ? " takes no parameters" : " takes the parameters " + describe_parameters(metadata)));
+  if ((given > count && metadata.parameters[0].type != ParameterType::weights) ||
+      (given < count && metadata.parameters[given].required)) {
+    throw std::invalid_argument(
+        std::string("tandem: ") + metadata.name +
+        (count == 0 ? " takes no parameters" : " takes the parameters " + describe_parameters(metadata)));
   }
 
   AnyDistribution result;

@@ -22,7 +22,8 @@ RawUnit draw_raw(AnySource& source, BitLayout layout) {
     }
     return words;
   }
-  for (unsigned i = 0; i < layout.values; ++i) words[i * layout.width / 64] |= source.bits(layout.width) << (i * layout.width % 64);
+  for (unsigned i = 0; i < layout.values; ++i)
+    words[i * layout.width / 64] |= source.bits(layout.width) << (i * layout.width % 64);
   return words;
 }
 
@@ -36,7 +37,8 @@ AnyDistribution AnyDistribution::element(uint64_t index) const {
     const auto size = static_cast<int64_t>(size_of(per_element->parameter_types[k]));
     scalars[k] = array.shared;
     if (array.data != nullptr)
-      copy_bytes(&scalars[k], static_cast<const char*>(array.data) + (at.of[k] * size), static_cast<size_t>(size));
+      copy_bytes(&scalars[k], static_cast<const char*>(array.data) + (at.of[k] * size),
+                 static_cast<size_t>(size));
   }
   AnyDistribution own;
   own.type = type;
@@ -44,7 +46,8 @@ AnyDistribution AnyDistribution::element(uint64_t index) const {
   return own;
 }
 
-void AnyDistribution::draw_unit(AnySource& stream, const AnyEngine& engine, uint64_t position, void* values) const {
+void AnyDistribution::draw_unit(AnySource& stream, const AnyEngine& engine, uint64_t position,
+                                void* values) const {
   const RawUnit words = draw_raw(stream, kind->layout);
   if (!kind->attempt(sampler, &words, values)) return;
   Stream<AnyEngine> fallback(engine.sub(kind->purpose).split(position / kind->layout.width), uint64_t{0});
@@ -69,8 +72,10 @@ DistributionId distribution_named(std::string_view name) {
 std::string describe_parameters(const Metadata& metadata) {
   std::string text;
   for (const Parameter& parameter : std::span(metadata.parameters, metadata.parameter_count())) {
-    const std::string name = parameter.name + std::string(parameter.type == ParameterType::weights ? "..." : "");
-    text += (text.empty() ? "" : " ") + (parameter.required ? name : "[" + name + "=" + Number(parameter.usual).text() + "]");
+    const std::string name =
+        parameter.name + std::string(parameter.type == ParameterType::weights ? "..." : "");
+    text += (text.empty() ? "" : " ") +
+            (parameter.required ? name : "[" + name + "=" + Number(parameter.usual).text() + "]");
   }
   return text;
 }
@@ -78,14 +83,19 @@ std::string describe_parameters(const Metadata& metadata) {
 std::string describe_distributions() {
   std::string text;
   for (DistributionId id = 0; id < distribution_count(); ++id)
-    text.append("  ").append(metadata_of(id).name).append(" ").append(describe_parameters(metadata_of(id))).append("\n");
+    text.append("  ")
+        .append(metadata_of(id).name)
+        .append(" ")
+        .append(describe_parameters(metadata_of(id)))
+        .append("\n");
   return text;
 }
 
 std::vector<std::string> examples() {
   std::vector<std::string> all;
   for (DistributionId id = 0; id < distribution_count(); ++id) {
-    for (const auto example : std::views::split(std::string_view(metadata_of(id).examples), std::string_view("; ")))
+    for (const auto example :
+         std::views::split(std::string_view(metadata_of(id).examples), std::string_view("; ")))
       all.push_back(metadata_of(id).name + (" " + std::string(example.begin(), example.end())));
   }
   return all;

@@ -57,13 +57,14 @@ struct SamplerKind {
 
   // One unit alone, for samplers whose elements share their parameters. `attempt` returns whether it missed.
   bool (*attempt)(const void* sampler, const void* words, void* values);
-  void (*retry)(const void* sampler, detail::AnySource& fallback, const void* words, uint64_t index, void* value);
+  void (*retry)(const void* sampler, detail::AnySource& fallback, const void* words, uint64_t index,
+                void* value);
 
   // Null in a build without the CPU back end.
   void (*store)(const Cpu& where, const void* sampler, const detail::AnyEngine& engine, uint64_t start,
                 const detail::Region& region, void* out, int64_t stride);
-  void (*store_short)(const detail::cpu::ShortFill& bits, const detail::cpu::Kernels& kernels, const void* sampler, void* out,
-                      size_t n);
+  void (*store_short)(const detail::cpu::ShortFill& bits, const detail::cpu::Kernels& kernels,
+                      const void* sampler, void* out, size_t n);
 };
 
 class Device;
@@ -86,13 +87,16 @@ struct AnyDistribution {
   std::vector<std::shared_ptr<const void>> memory;  // what the sampler points at, unless that is the caller's
   alignas(8) unsigned char sampler[sizeof(detail::ParameterArrays)];
 
-  const detail::ParameterArrays& arrays() const { return *reinterpret_cast<const detail::ParameterArrays*>(sampler); }
+  const detail::ParameterArrays& arrays() const {
+    return *reinterpret_cast<const detail::ParameterArrays*>(sampler);
+  }
 
   // The distribution of element `index` alone.
   AnyDistribution element(uint64_t index) const;
 
   // Writes the next unit of a stream: one value, or a pair.
-  void draw_unit(detail::AnySource& stream, const detail::AnyEngine& engine, uint64_t position, void* values) const;
+  void draw_unit(detail::AnySource& stream, const detail::AnyEngine& engine, uint64_t position,
+                 void* values) const;
 
   // The same for a walk, which is its own fallback.
   void draw_unit(detail::AnySource& walk, void* values) const;

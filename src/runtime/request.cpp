@@ -22,14 +22,17 @@ uint64_t entries_in(std::span<const Argument> arguments) {
   return entries;
 }
 
-// NumPy asks for no valid range of integers where it draws none. Empty arrays of parameters have nothing to check either.
+// NumPy asks for no valid range of integers where it draws none. Empty arrays of parameters have nothing to
+// check either.
 bool has_nothing_to_prepare(const Request& request) {
   const Metadata& metadata = metadata_of(request.distribution);
-  if (request.whole_size() != 0 || variant_of(request.distribution, request.type).build != nullptr) return false;
+  if (request.whole_size() != 0 || variant_of(request.distribution, request.type).build != nullptr)
+    return false;
   for (const Argument& argument : request.parameters) {
     if (is_array(argument)) check_broadcast(std::get<ArrayView>(argument), request.shape);
   }
-  return metadata.parameters[0].type == ParameterType::output || std::ranges::any_of(request.parameters, is_array);
+  return metadata.parameters[0].type == ParameterType::output ||
+         std::ranges::any_of(request.parameters, is_array);
 }
 
 void run_blocking(bool quick, Unlock unlock, const std::function<void()>& work) {
@@ -62,13 +65,16 @@ uint64_t Request::whole_size() const {
 
 void draw(const Request& request, AnyGenerator& rng, Unlock unlock) {
   if (has_nothing_to_prepare(request)) return;
-  const bool copies = variant_of(request.distribution, request.type).build != nullptr || std::ranges::any_of(request.parameters, is_array);
+  const bool copies = variant_of(request.distribution, request.type).build != nullptr ||
+                      std::ranges::any_of(request.parameters, is_array);
   if (!copies) return fill(request, prepare(request), rng, unlock);
 
-  // Copies to and from a device wait for its stream, and so does freeing them. The stream may be waiting for the lock.
+  // Copies to and from a device wait for its stream, and so does freeing them. The stream may be waiting for
+  // the lock.
   const bool on_host = request.device.is_host();
   AnyDistribution distribution;
-  run_blocking(on_host && entries_in(request.parameters) < QUICK_VALUES, unlock, [&] { distribution = prepare(request); });
+  run_blocking(on_host && entries_in(request.parameters) < QUICK_VALUES, unlock,
+               [&] { distribution = prepare(request); });
   const auto free_copies = [&] { run_blocking(on_host, unlock, [&] { distribution.memory.clear(); }); };
   try {
     fill(request, distribution, rng, unlock);
@@ -79,7 +85,8 @@ void draw(const Request& request, AnyGenerator& rng, Unlock unlock) {
   free_copies();
 }
 
-void draw_weighted_sample(Device& host, const ArrayView& weights, int64_t* out, uint64_t k, AnyGenerator& rng, Unlock unlock) {
+void draw_weighted_sample(Device& host, const ArrayView& weights, int64_t* out, uint64_t k, AnyGenerator& rng,
+                          Unlock unlock) {
   const AnyDistribution gumbel = parse_distribution(host, "gumbel f64");
   std::optional<WeightedSample> sample;
   std::vector<double> numbers;
@@ -108,7 +115,8 @@ AnyDistribution parse_distribution(Device& device, const std::string& words) {
   std::string name;
   std::string type;
   in >> name >> type;
-  const std::vector<Argument> arguments = parse_arguments(std::vector(std::istream_iterator<std::string>(in), {}));
+  const std::vector<Argument> arguments =
+      parse_arguments(std::vector(std::istream_iterator<std::string>(in), {}));
   return prepare({device, distribution_named(name), type_named(type), arguments});
 }
 

@@ -22,8 +22,8 @@ struct Request {
   uint64_t size() const { return slice != nullptr ? slice->size() : whole_size(); }
 };
 
-// For a caller whose threads share generators under one lock, as Python's do under the GIL. It runs `work` without that
-// lock. It is null where there is no such lock.
+// For a caller whose threads share generators under one lock, as Python's do under the GIL. It runs `work`
+// without that lock. It is null where there is no such lock.
 using Unlock = void (*)(const std::function<void()>& work);
 
 // Work on fewer values than this is not worth letting go of a lock.
@@ -45,9 +45,9 @@ AnyDistribution parse_distribution(Device& device, const std::string& words);
 // Throws unless each word is a number.
 std::vector<Argument> parse_arguments(std::span<const std::string> words);
 
-// Runs `call(device, state)`, which makes `values` values, without the caller's lock. It first moves the shared state
-// past those values, so other threads may draw meanwhile, and no lock of ours exists for a fork() to catch held. If the
-// call fails, the state goes back, unless another thread has drawn since.
+// Runs `call(device, state)`, which makes `values` values, without the caller's lock. It first moves the
+// shared state past those values, so other threads may draw meanwhile, and no lock of ours exists for a
+// fork() to catch held. If the call fails, the state goes back, unless another thread has drawn since.
 template <class State, class Call>
 void run_unlocked(Device& device, State& state, uint64_t values, Unlock unlock, const Call& call) {
   if (unlock == nullptr || (device.is_host() && values < QUICK_VALUES)) return call(device, state);

@@ -1,4 +1,5 @@
-// The functions of every sampler in the catalogue. This is the one file of the run-time layer that knows their types.
+// The functions of every sampler in the catalogue. This is the one file of the run-time layer that knows
+// their types.
 #include "runtime/device.hpp"
 #include "runtime/families.hpp"
 
@@ -47,12 +48,12 @@ constexpr SamplerKind make_kind() {
     kind.retry = retry_from<S>;
   }
 #ifdef TANDEM_WITH_CPU
-  kind.store = [](const Cpu& where, const void* sampler, const AnyEngine& engine, uint64_t start, const Region& region,
-                  void* out, int64_t stride) { cpu::store(where, as<S>(sampler), engine, start, region, out, stride); };
+  kind.store = [](const Cpu& where, const void* sampler, const AnyEngine& engine, uint64_t start,
+                  const Region& region, void* out,
+                  int64_t stride) { cpu::store(where, as<S>(sampler), engine, start, region, out, stride); };
   if constexpr (!S::per_element) {
-    kind.store_short = [](const cpu::ShortFill& bits, const cpu::Kernels& kernels, const void* sampler, void* out, size_t n) {
-      bits.store(kernels, as<S>(sampler), out, n);
-    };
+    kind.store_short = [](const cpu::ShortFill& bits, const cpu::Kernels& kernels, const void* sampler,
+                          void* out, size_t n) { bits.store(kernels, as<S>(sampler), out, n); };
   }
 #endif
   return kind;
@@ -95,7 +96,8 @@ constexpr Variant make_variant(const Metadata& metadata, std::index_sequence<I..
     variant.prepare = prepare_shared<D, T, I...>;
   }
   if constexpr (takes_arrays<D>) {
-    variant.forms = {&kind_of<ElementSampler<D, T, 0>>, &kind_of<ElementSampler<D, T, Described<D, T>::forms - 1>>};
+    variant.forms = {&kind_of<ElementSampler<D, T, 0>>,
+                     &kind_of<ElementSampler<D, T, Described<D, T>::forms - 1>>};
     variant.rules = &entry_rules<D, T>;
   }
   return variant;
@@ -106,7 +108,9 @@ using Variants = std::array<Variant, TYPES.size()>;
 template <class D, class... T>
 constexpr Variants make_variants(const Metadata& metadata, TypeList<T...> /*types*/) {
   Variants variants{};
-  ((variants[static_cast<size_t>(type_of<T>)] = make_variant<D, T>(metadata, std::make_index_sequence<parameter_count<D>>())), ...);
+  ((variants[static_cast<size_t>(type_of<T>)] =
+        make_variant<D, T>(metadata, std::make_index_sequence<parameter_count<D>>())),
+   ...);
   return variants;
 }
 
@@ -124,7 +128,8 @@ bool gives(DistributionId id, Type type) { return FAMILIES.at(id).gives(type); }
 
 const Variant& variant_of(DistributionId id, Type type) {
   if (!FAMILIES.at(id).gives(type)) {
-    std::string message = "tandem: " + std::string(FAMILIES[id].name) + " cannot give " + std::string(name_of(type)) + ", only";
+    std::string message =
+        "tandem: " + std::string(FAMILIES[id].name) + " cannot give " + std::string(name_of(type)) + ", only";
     for (const TypeFacts& other : TYPES) {
       if (FAMILIES[id].gives(type_named(other.name))) message.append(" ").append(other.name);
     }

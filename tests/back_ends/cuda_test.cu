@@ -40,7 +40,8 @@ static_assert(runtime::cuda::COMPUTE_CAPABILITY_MAJOR == CU_DEVICE_ATTRIBUTE_COM
               runtime::cuda::COMPUTE_CAPABILITY_MINOR == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR &&
               runtime::cuda::PAGEABLE_MEMORY_ACCESS == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS &&
               runtime::cuda::POINTER_MEMORY_TYPE == CU_POINTER_ATTRIBUTE_MEMORY_TYPE &&
-              runtime::cuda::POINTER_DEVICE_POINTER == CU_POINTER_ATTRIBUTE_DEVICE_POINTER && runtime::cuda::MEMORY_TYPE_DEVICE == CU_MEMORYTYPE_DEVICE);
+              runtime::cuda::POINTER_DEVICE_POINTER == CU_POINTER_ATTRIBUTE_DEVICE_POINTER &&
+              runtime::cuda::MEMORY_TYPE_DEVICE == CU_MEMORYTYPE_DEVICE);
 
 __global__ void compare_with_curand(bool* equal) {
   const uint64_t i = (blockIdx.x * blockDim.x) + threadIdx.x;

@@ -50,7 +50,8 @@ TANDEM_TEST(Calls, ARefusalChangesNothing) {
     EXPECT_REFUSED("range", fill(Target::where(), out, 8, rng, too_wide));
     EXPECT_REFUSED("range", fill_below(Target::where(), out, 8, rng, -1));
     EXPECT_REFUSED("null", fill_below(Target::where(), static_cast<uint32_t*>(nullptr), 8, rng, 5));
-    EXPECT_REFUSED("aligned", fill_below(Target::where(), reinterpret_cast<uint32_t*>(memory + 1), 8, rng, 5));
+    EXPECT_REFUSED("aligned",
+                   fill_below(Target::where(), reinterpret_cast<uint32_t*>(memory + 1), 8, rng, 5));
     EXPECT_REFUSED("table", fill_choice(Target::where(), out, 8, rng, ChoiceTable{}));
     EXPECT_TOO_LONG(fill(Target::where(), out, uint64_t{1} << 59, rng, too_wide));
   });
@@ -60,7 +61,8 @@ TANDEM_TEST(Calls, ARefusalChangesNothing) {
 
 // Element [row, column] has the bounds `lows[row]` and `highs[2 - column]`.
 TANDEM_TEST(Calls, ArraysOfParametersBroadcastAndChooseTheirForm) {
-  const auto bounds = Target::device().upload(std::array{0, 1, 2, 3, 50, 60, 70, 1000000000}.data(), 8 * sizeof(int));
+  const auto bounds =
+      Target::device().upload(std::array{0, 1, 2, 3, 50, 60, 70, 1000000000}.data(), 8 * sizeof(int));
   const int* lows = static_cast<const int*>(bounds.get());
   const auto law = [&](int last_high) {
     return PerElement<UniformInt<int>>({4, 3}, Column(lows, {1, 0}), Column(lows + last_high, {0, -1}));

@@ -55,8 +55,8 @@ TEST_F(Sycl, EveryInputOfEachFloatMapInVectors) {
   });
 }
 
-// A few samplers only: the full tier runs every test this way. Each fill takes several launches, as one of more than 2^31
-// work items does.
+// A few samplers only: the full tier runs every test this way. Each fill takes several launches, as one of
+// more than 2^31 work items does.
 TEST_F(Sycl, TheGpusShapeOnAnyDevice) {
   const auto teams = sycl_device({Target::where(), true, 256}, 0);
   for (const char* words : {"standard u8", "standard_normal f32", "uniform_int u8 0 99", "beta f64 1 1"}) {
@@ -83,7 +83,8 @@ struct WithHugeTable : Sampler<WithHugeTable, uint32_t, 32> {
 
 TEST_F(Sycl, ASamplerTooLargeForLocalMemoryIsStillFilled) {
   Rng rng(4);
-  const auto got = made<uint32_t>(999, [&](uint32_t* out) { fill(Target::where(), out, 999, rng, WithHugeTable{}); });
+  const auto got =
+      made<uint32_t>(999, [&](uint32_t* out) { fill(Target::where(), out, 999, rng, WithHugeTable{}); });
   for (uint64_t i = 0; i < got.size(); ++i) ASSERT_EQ(got[i], ~Rng(4).at_urand(i));
 }
 
@@ -100,7 +101,8 @@ TEST_F(Sycl, SlowMoreWorkItemsThanAnIntCounts) {
   if (Target::where().get_device().is_cpu()) GTEST_SKIP() << "1.4e11 values in the GPU's shape need a GPU";
   constexpr uint64_t n = 140000000000;
   Rng rng(5);
-  const auto got = made<double>(1, [&](double* out) { for_each(Target::where(), n, rng, Standard<double>{}, KeepLast{out, n - 1}); });
+  const auto got = made<double>(
+      1, [&](double* out) { for_each(Target::where(), n, rng, Standard<double>{}, KeepLast{out, n - 1}); });
   EXPECT_EQ(got[0], Rng(5).at_drand(n - 1));
 }
 

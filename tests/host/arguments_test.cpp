@@ -15,12 +15,15 @@ namespace {
 
 // A table must not be taken from an owner that is about to end.
 template <class Owner, class Borrower>
-constexpr bool only_from_a_variable = std::is_convertible_v<Owner&, Borrower> && !std::is_constructible_v<Borrower, Owner> &&
-                                      !std::is_assignable_v<Borrower&, Owner> && !std::is_constructible_v<Borrower, const Owner>;
-static_assert(only_from_a_variable<WeightedChoice, ChoiceTable> && only_from_a_variable<WeightedChoice, Choice> &&
+constexpr bool only_from_a_variable =
+    std::is_convertible_v<Owner&, Borrower> && !std::is_constructible_v<Borrower, Owner> &&
+    !std::is_assignable_v<Borrower&, Owner> && !std::is_constructible_v<Borrower, const Owner>;
+static_assert(only_from_a_variable<WeightedChoice, ChoiceTable> &&
+              only_from_a_variable<WeightedChoice, Choice> &&
               only_from_a_variable<PoissonTable, ChoiceTable> && only_from_a_variable<PoissonTable, Choice>);
 
-static_assert(std::is_invocable_v<Normal<float>, Rng&> && !std::is_invocable_v<PerElement<Normal<float>>, Rng&>);
+static_assert(std::is_invocable_v<Normal<float>, Rng&> &&
+              !std::is_invocable_v<PerElement<Normal<float>>, Rng&>);
 
 TEST(Exact, IntegersTakeTheTypeOfTheOtherOperands) {
   EXPECT_EQ(exact::mul(2, 0.75), 1.5);
@@ -30,7 +33,8 @@ TEST(Exact, IntegersTakeTheTypeOfTheOtherOperands) {
   EXPECT_EQ(exact::fma(2, 0.5F, 0.1), 1.1);
   EXPECT_EQ(exact::sub(1U, 2.5F), -1.5F);
   EXPECT_EQ(exact::mul<float>(3.0F, 0.1), 3 * 0.1F);
-  static_assert(std::is_same_v<decltype(exact::add(1, 1.0F)), float> && std::is_same_v<decltype(exact::add(1.0, 1.0F)), double>);
+  static_assert(std::is_same_v<decltype(exact::add(1, 1.0F)), float> &&
+                std::is_same_v<decltype(exact::add(1.0, 1.0F)), double>);
 }
 
 TEST(Integers, NoneIsCutShort) {
@@ -61,7 +65,8 @@ TEST(Integers, ThoseThatFitKeepTheirValuesInAnyType) {
   enum { TEN = 10 };
   const std::atomic<size_t> shared = 10;
   const uint32_t expected = Rng().urand(10U);
-  for (const uint32_t got : {Rng().urand(size_t{10}), Rng().urand(TEN), Rng().urand(shared), Rng().urand(1e1), Rng().urand(char{10})})
+  for (const uint32_t got : {Rng().urand(size_t{10}), Rng().urand(TEN), Rng().urand(shared), Rng().urand(1e1),
+                             Rng().urand(char{10})})
     EXPECT_EQ(got, expected);
   EXPECT_EQ(Rng().rand(INT32_MIN, int64_t{INT32_MAX}), static_cast<int32_t>(Rng().urand(~0U) ^ 0x80000000));
 }
@@ -78,7 +83,8 @@ TEST(At, RefusesABadEntryAndAnElementPastTheStream) {
 TEST(Degenerate, AGammaOfNoShapeOrScaleIsZero) {
   Rng rng;
   for (int i = 0; i < 100; ++i) {
-    for (const auto& law : {Gamma<double>(0, 3), Gamma<double>(0.5, 0), Gamma<double>(2, -0.0), Gamma<double>(5e-324, 1)})
+    for (const auto& law :
+         {Gamma<double>(0, 3), Gamma<double>(0.5, 0), Gamma<double>(2, -0.0), Gamma<double>(5e-324, 1)})
       ASSERT_EQ(std::bit_cast<uint64_t>(law(rng)), 0U);
   }
 }

@@ -19,7 +19,9 @@ bool equal(const tandem_rng& c, const G& cpp) {
   return tandem_save(&c, line, sizeof(line)) == 0 && text.str() == line;
 }
 
-bool refused(int status, const char* words) { return status != 0 && std::string_view(tandem_error()).contains(words); }
+bool refused(int status, const char* words) {
+  return status != 0 && std::string_view(tandem_error()).contains(words);
+}
 
 TEST(CApi, EveryExampleByName) {
   for (const std::string& words : examples()) {
@@ -30,14 +32,18 @@ TEST(CApi, EveryExampleByName) {
     std::vector<double> numbers;
     for (std::string word; in >> word;) numbers.push_back(std::stod(word));
     std::vector<tandem_parameter> parameters(numbers.size());
-    std::ranges::transform(numbers, parameters.begin(), [](double x) { return tandem_parameter{TANDEM_REAL, x, 0, nullptr}; });
+    std::ranges::transform(numbers, parameters.begin(),
+                           [](double x) { return tandem_parameter{TANDEM_REAL, x, 0, nullptr}; });
     if (name == "choice") parameters = {{TANDEM_WEIGHTS, 0, numbers.size(), numbers.data()}};
-    const tandem_distribution distribution = {name.c_str(), type.c_str(), parameters.data(), parameters.size()};
+    const tandem_distribution distribution = {name.c_str(), type.c_str(), parameters.data(),
+                                              parameters.size()};
 
     tandem_rng rng = tandem_seed_philox(3, 4);
     AnyGenerator reference = Philox(3, 4);
     const Bytes expected = filled(host(), 301, reference, parse_distribution(host(), words));
-    const Bytes got = written(host(), expected.size(), 0, [&](void* out) { EXPECT_EQ(tandem_fill(nullptr, out, 301, &rng, &distribution), 0); });
+    const Bytes got = written(host(), expected.size(), 0, [&](void* out) {
+      EXPECT_EQ(tandem_fill(nullptr, out, 301, &rng, &distribution), 0);
+    });
     EXPECT_TRUE(same(got, expected)) << words;
     EXPECT_TRUE(equal(rng, std::get<Philox>(reference))) << words;
   }
@@ -53,8 +59,11 @@ TEST(CApi, TypedCallsOneAfterAnother) {
     std::int8_t small = 0;
     uint64_t wide = 0;
     uint16_t encoding = 0;
-    ASSERT_EQ(tandem_fill_normal_f64(nullptr, &real, 1, &rng, 1.5, 3) | tandem_fill_uniform_int_i8(&one_thread, &small, 1, &rng, -128, 5) |
-                  tandem_fill_uniform_int_u64(nullptr, &wide, 1, &rng, 1, UINT64_MAX) | tandem_fill_uniform_f16(nullptr, &encoding, 1, &rng, 1, 2), 0);
+    ASSERT_EQ(tandem_fill_normal_f64(nullptr, &real, 1, &rng, 1.5, 3) |
+                  tandem_fill_uniform_int_i8(&one_thread, &small, 1, &rng, -128, 5) |
+                  tandem_fill_uniform_int_u64(nullptr, &wide, 1, &rng, 1, UINT64_MAX) |
+                  tandem_fill_uniform_f16(nullptr, &encoding, 1, &rng, 1, 2),
+              0);
     ASSERT_EQ(real, Normal<double>(1.5, 3)(reference));
     ASSERT_EQ(small, UniformInt<std::int8_t>(-128, 5)(reference));
     ASSERT_EQ(wide, UniformInt<uint64_t>(1, UINT64_MAX)(reference));
@@ -73,7 +82,9 @@ TEST(CApi, ChildrenPositionsAndSavedState) {
   ASSERT_EQ(tandem_fork(&rng, children, 3), 0);
   reference.fork(expected, 3);
   EXPECT_TRUE(equal(children[2], expected[2]) && equal(rng, reference));
-  ASSERT_EQ(tandem_restore(&rng, " TANDEM 1 philox4x32 0000000000000001 0000000000000002 0000000000000000;\r\n"), 0);
+  ASSERT_EQ(
+      tandem_restore(&rng, " TANDEM 1 philox4x32 0000000000000001 0000000000000002 0000000000000000;\r\n"),
+      0);
   EXPECT_TRUE(equal(rng, Philox(1, 2)));
 
   int64_t sample[3];
@@ -87,7 +98,8 @@ TEST(CApi, ASliceWithStepsIntoATransposedOutput) {
   const tandem_slice slice = {2, {10, 20}, {8, 3}, {2, 3}, {-1, 5}, {1, 2}};
   float out[6];
   ASSERT_EQ(tandem_fill_slice_standard_normal_f32(nullptr, out, &slice, &rng), 0);
-  for (uint64_t i = 0; i < 6; ++i) EXPECT_EQ(out[i], Rng(1).at(((8 - (i % 2)) * 20) + 3 + (5 * (i / 2)), StandardNormal<float>{}));
+  for (uint64_t i = 0; i < 6; ++i)
+    EXPECT_EQ(out[i], Rng(1).at(((8 - (i % 2)) * 20) + 3 + (5 * (i / 2)), StandardNormal<float>{}));
   EXPECT_EQ(rng.position, 200U * 32);
 }
 
@@ -157,7 +169,8 @@ TEST(CApi, OnACudaStreamOrSaysWhatToInstall) {
   }
   AnyGenerator reference = Rng(2);
   const Bytes got = written(*cuda_devices().at(0), 4 * 5001, 0, [&](void* out) {
-    EXPECT_EQ(tandem_fill_gamma_f32(&stream, static_cast<float*>(out), 5001, &rng, 2.5, 1), 0) << tandem_error();
+    EXPECT_EQ(tandem_fill_gamma_f32(&stream, static_cast<float*>(out), 5001, &rng, 2.5, 1), 0)
+        << tandem_error();
   });
   EXPECT_TRUE(same(got, filled(host(), 5001, reference, parse_distribution(host(), "gamma f32 2.5 1"))));
 }

@@ -225,8 +225,7 @@ TEST(Law, Choice) {
   const Argument list[] = {ArrayView{weights.data(), Type::f64, shape, strides}};
   AnyGenerator rng = Rng(1);
   const auto indices = as<uint32_t>(
-      filled(fastest(), 1000000, rng,
-             prepare({host(), distribution_named("choice"), Type::u32, list})));
+      filled(fastest(), 1000000, rng, prepare({host(), distribution_named("choice"), Type::u32, list})));
   EXPECT_NEAR(share_of({indices.begin(), indices.end()}, [](double k) { return k > 1 << 23; }), 1.0 / 3,
               0.0024);
 }
@@ -238,7 +237,7 @@ TEST(Law, SlowGumbelArgmaxResolvesRareWins) {
   AnyGenerator rng = Rng(1);
   int wins = 0;
   for (int trial = 0; trial < trials; ++trial) {
-    fastest().fill(noise.data(), noise.size(), rng, Gumbel<float>());
+    fastest().fill(noise.data(), noise.size(), rng, parse_distribution(host(), "gumbel f32"));
     wins += std::any_of(noise.begin() + 1, noise.end(), [bar = noise[0] + 20.5F](float x) { return x > bar; })
                 ? 1
                 : 0;

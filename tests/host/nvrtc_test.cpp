@@ -89,14 +89,18 @@ TEST_F(KernelCache, EightProcessesAtOnceSeeWholeFiles) {
 class Compiling : public InHostMemory {
  public:
   std::string name() const override { return "compiling"; }
-  void each(uint64_t /*count*/, const ItemKernel& kernel) override { build(cuda::item_kernel_name(kernel.type, kernel.bytes)); }
+  void each(uint64_t /*count*/, const ItemKernel& kernel) override {
+    build(cuda::item_kernel_name(kernel.type, kernel.bytes));
+  }
 
-  void store(const AnyDistribution& d, const detail::AnyEngine& engine, uint64_t start, const detail::Region& region, void* out,
-             int64_t stride) override {
+  void store(const AnyDistribution& d, const detail::AnyEngine& engine, uint64_t start,
+             const detail::Region& region, void* out, int64_t stride) override {
     build(cuda::FillLaunch(d, engine, start, region, out, stride).name());
   }
 
-  static void build(const cuda::KernelName& name) { EXPECT_TRUE(cuda::build_kernel(name, 90, 13000).image.starts_with("\177ELF")); }
+  static void build(const cuda::KernelName& name) {
+    EXPECT_TRUE(cuda::build_kernel(name, 90, 13000).image.starts_with("\177ELF"));
+  }
 };
 
 class Nvrtc : public InNewDirectory {
@@ -113,7 +117,8 @@ class Nvrtc : public InNewDirectory {
   void compile(const SamplerKind* kind, const AnyGenerator& with, bool short_runs) {
     AnyDistribution d{};
     d.kind = kind;
-    device.store(d, engine_of(with), 0, Slice({2, 200}, {0, 0}, {2, short_runs ? 2U : 100U}).region(), out, 1);
+    device.store(d, engine_of(with), 0, Slice({2, 200}, {0, 0}, {2, short_runs ? 2U : 100U}).region(), out,
+                 1);
   }
 
   Compiling device;
@@ -135,7 +140,8 @@ TEST_F(Nvrtc, ASecondUseComesFromTheDiskAndACardMayBeTooOldOrNew) {
   const auto written = fs::last_write_time(file);
   device.fill_sample(out, Type::i64, 1, 1, rng);
   EXPECT_EQ(fs::last_write_time(file), written);
-  const cuda::KernelName name = cuda::item_kernel_name(typeid(ScriptRunner<Philox>), sizeof(ScriptRunner<Philox>));
+  const cuda::KernelName name =
+      cuda::item_kernel_name(typeid(ScriptRunner<Philox>), sizeof(ScriptRunner<Philox>));
   EXPECT_THROW(cuda::build_kernel(name, 35, 13000), Unavailable);
   EXPECT_TRUE(cuda::build_kernel(name, 990, 13000).image.contains(".entry"));
 }
@@ -145,7 +151,8 @@ TEST_F(Nvrtc, SlowCompilesEverySampler) {
   for (const std::string& words : examples()) kinds.insert(parse_distribution(host(), words).kind);
   for (DistributionId id = 0; id < distribution_count(); ++id) {
     for (const TypeFacts& type : TYPES) {
-      if (gives(id, type_named(type.name))) std::ranges::copy(variant_of(id, type_named(type.name)).forms, std::inserter(kinds, kinds.end()));
+      if (gives(id, type_named(type.name)))
+        std::ranges::copy(variant_of(id, type_named(type.name)).forms, std::inserter(kinds, kinds.end()));
     }
   }
   kinds.erase(nullptr);

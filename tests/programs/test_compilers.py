@@ -1,11 +1,15 @@
 """The same bits under every compiler and flag, on other processors, and under sanitizers."""
 
+import json
+import os
 import platform
 import re
+import shlex
+import sys
 from pathlib import Path
 
 import pytest
-from helpers import CPU_LIBRARY, HOST, ROOT, missing, need_cuda_device, run, tool
+from helpers import CPU_LIBRARY, GCC_13, HOST, ROOT, icpx_flags, missing, need_cuda_device, pytorch, run, tool
 
 SOURCES = ROOT / "tests/standalone"
 HASHES = [SOURCES / "hashes.cpp", ROOT / "tests/support/model.cpp", "-Itests"]
@@ -13,10 +17,14 @@ slow = pytest.mark.slow
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="this is not an x86 machine")
 
 
-def compile_with(compiler, *words):
+def compile_with(compiler, *words, standard=20, **options):
     path = Path(tool(compiler))
-    own = {"icpx": ["--gcc-toolchain=/usr", "--sysroot=/", f"-Wl,-rpath,{path.parents[1]}/lib"], "nvcc": ["-x", "cu"]}
-    return run(path, "-std=c++17", "-Iinclude", *own.get(compiler, []), *words)
+    own = {"icpx": [*icpx_flags(), f"-Wl,-rpath,{path.parents[1]}/lib"], "nvcc": ["-x", "cu"]}
+    return run(path, f"-std=c++{standard}", "-Iinclude", *own.get(compiler, []), *words, **options)
+
+
+def gcc_13():
+    return GCC_13 if GCC_13.exists() else missing("GCC 13", "gcc13")
 
 
 def hashes(directory, compiler, flags, library=CPU_LIBRARY, before=()):
@@ -49,8 +57,8 @@ HOST_FLAGS = [
     "-O3 -ffast-math",
     "-O3 -march=native -ffast-math -DTANDEM_PORTABLE",
 ]
-MATRIX = [(compiler, flags) for compiler in ("g++", "clang++", "icpx") for flags in HOST_FLAGS]
-MATRIX += [("clang++", "-O3 -march=native -ffast-math"), ("icpx", "-O3 -march=native -fp-model=fast=2")]
+MATRIX = [(compiler, flags) for compiler in ("g++", "clang++-22", "icpx") for flags in HOST_FLAGS]
+MATRIX += [("clang++-22", "-O3 -march=native -ffast-math"), ("icpx", "-O3 -march=native -fp-model=fast=2")]
 MATRIX += [("icpx", f"-fsycl {flags}") for flags in ("-O0", "-O3", "-O3 -ffast-math")]
 MATRIX += [
     ("nvcc", f"-arch=native {flags}") for flags in ("-O0 -G", "-O3", "-O3 --use_fast_math -Xcompiler -ffast-math")
@@ -65,7 +73,7 @@ def test_every_compiler_and_flag_gives_the_recorded_hashes(tmp_path, compiler, f
     assert hashes(tmp_path, compiler, flags)[0] == recorded()[0]
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++", "nvcc", "icpx"])
+@pytest.mark.parametrize("compiler", ["g++", "clang++-22", "nvcc", "icpx"])
 def test_the_core_compiles_without_a_warning(tmp_path, compiler):
     warnings = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Werror"]
     flags = (
@@ -75,6 +83,91 @@ def test_the_core_compiles_without_a_warning(tmp_path, compiler):
     )
     compile_with(compiler, *flags, SOURCES / "core_only.cpp", "-o", tmp_path / "core")
     run(tmp_path / "core")
+    (tmp_path / "old.cpp").write_text("#include <tandem/core.hpp>\n#include <tandem/philox.hpp>\n")
+    compile_with(compiler, *flags, "-c", tmp_path / "old.cpp", "-o", tmp_path / "old.o", standard=17)
+
+
+@pytest.mark.parametrize(
+    ("header", "standard", "needed"),
+    [("core", 14, 17), *((name, 17, 20) for name in ("cpu", "distributions", "state_io", "torch_replay"))],
+)
+def test_an_older_standard_gets_an_error_that_names_the_flag(header, standard, needed):
+    source = f"#include <tandem/{header}.hpp>"
+    result = compile_with(
+        "g++", "-Wfatal-errors", "-fsyntax-only", "-xc++", "-", standard=standard, input=source, check=False
+    )
+    assert f"-std=c++{needed}" in result.stderr
+
+
+def test_calls_that_would_give_wrong_values_do_not_compile():
+    source = """#include <tandem/cpu.hpp>
+        using namespace tandem;
+        struct Throwing { Throwing& operator=(const Throwing&); };
+        void misuse(Rng& rng, Throwing* data, float f, double d, long double l) {
+          exact::fma(f, 0.1, d);
+          exact::add(d, l);
+          shuffle(Cpu{}, data, 2, rng);
+          rng.sample(PerElement<Normal<float>>(1, &f, 1));
+          rng.skip(1, PerElement<TruncatedNormal<float>>(1, &f, 1, 0, 1));
+        }"""
+    errors = compile_with("g++", "-fsyntax-only", "-xc++", "-", input=source, check=False).stderr
+    for cause in ("mixes float and double", "long double", "would lose elements", "use rng.at", "use a fill"):
+        assert re.search(f"static assertion failed: .*{cause}", errors)
+
+
+def test_gcc_13_reads_what_users_build():
+    """One file of each part. The full tier builds them all."""
+    parts = (
+        "cores.cpp",
+        "prepare.cpp",
+        "number.cpp",
+        "compiler.cpp",
+        "cli/output.cpp",
+        "cli/generate.cpp",
+        "c_api.cpp",
+        "source.cpp",
+    )
+    entries = [
+        each for each in json.loads((HOST / "compile_commands.json").read_text()) if each["file"].endswith(parts)
+    ]
+    assert len(entries) == len(parts)
+    for entry in entries:
+        flags = [
+            word for word in shlex.split(entry["command"]) if word.startswith(("-I", "-D", "-std", "-isystem", "/"))
+        ]
+        flags = [word for word in flags[1:] if word != entry["file"] and "cmake_pch" not in word]
+        run(
+            gcc_13(), "--sysroot=/", "-isystem", "/usr/include/x86_64-linux-gnu", "-fsyntax-only", *flags, entry["file"]
+        )
+
+
+def test_the_python_module_needs_no_cpp_library():
+    (module,) = (HOST / "python/tandem_random").glob("_native*.so")
+    symbols = run("nm", "-D", module).stdout
+    assert "PyInit__native" in symbols
+    assert not re.search(r"CXXABI|GLIBCXX|GCC_1[4-9]", symbols)
+    assert [line for line in symbols.splitlines() if line.split()[-2] in "uT"] == [
+        next(line for line in symbols.splitlines() if "PyInit" in line)
+    ]
+
+
+def test_openmps_binding_does_not_hold_a_fill_to_one_core(tmp_path):
+    cores = len(os.sched_getaffinity(0))
+    if cores < 2:
+        pytest.skip("this process has one core")
+    compile_with("g++", "-fopenmp", SOURCES / "with_openmp.cpp", CPU_LIBRARY, "-o", tmp_path / "bound")
+    unbound = run(tmp_path / "bound").stdout.split()[1]
+    assert run(tmp_path / "bound", env={"OMP_PROC_BIND": "true"}).stdout.split() == [str(cores), unbound, str(cores)]
+    first = min(os.sched_getaffinity(0))
+    assert run("taskset", "-c", first, tmp_path / "bound", env={"OMP_PROC_BIND": "true"}).stdout.split()[1] == "1"
+
+
+def test_double_division_for_amds_cards_is_scaled_and_fixed_up(tmp_path):
+    target = ["-fsycl", "-fsycl-targets=amd_gpu_gfx90a", "-fsycl-device-only", "-nogpulib", "-fno-sycl-libspirv"]
+    compile_with("icpx", *target, "-O2", SOURCES / "exact_on_a_gpu.cpp", "-o", tmp_path / "kernel.bc")
+    backend = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-O2", "-S", "-o", "-"]
+    code = run(tool("clang++-22"), *backend, tmp_path / "kernel.bc").stdout
+    assert all(f"v_div_{step}_f64" in code for step in ("scale", "fmas", "fixup"))
 
 
 @pytest.mark.parametrize(("compiler", "flags"), [("nvcc", "-Werror=all-warnings"), ("icpx", "-fsycl -Wall -Werror")])
@@ -96,7 +189,8 @@ def test_the_portable_path_has_no_extensions():
 def test_nvrtc_compiles_the_kernel_side(tmp_path):
     cuda = Path(tool("nvcc")).resolve().parents[1]
     run(tool("nvcc"), SOURCES / "under_nvrtc.cpp", "-lnvrtc", f"-Xlinker=-rpath,{cuda}/lib64", "-o", tmp_path / "nvrtc")
-    run(tmp_path / "nvrtc", "--std=c++17", "-Iinclude", f"-I{cuda}/include", f"-I{cuda}/include/cccl")
+    for standard in (17, 20):
+        run(tmp_path / "nvrtc", f"--std=c++{standard}", "-Iinclude")
 
 
 @pytest.mark.parametrize("with_double", [False, pytest.param(True, marks=slow)])
@@ -122,9 +216,8 @@ def test_vector_code_is_invisible_to_the_linker():
 
 @slow
 def test_the_engine_equals_pytorchs_header(tmp_path):
-    headers = ROOT / "build/torch/torch/include"
-    if not headers.exists():
-        missing("PyTorch header", "torch")
+    pytorch()
+    headers = Path(sys.prefix) / "include"
     compile_with("g++", "-O2", "-isystem", headers, SOURCES / "beside_pytorch.cpp", "-o", tmp_path / "beside")
     run(tmp_path / "beside")
 
@@ -157,11 +250,38 @@ def test_a_processor_without_avx_or_fma():
 @slow
 @on_x86
 def test_aarch64(tmp_path):
-    compiler, qemu = "aarch64-linux-gnu-g++", [tool("qemu-aarch64"), "-L", "/usr/aarch64-linux-gnu"]
+    tools = ROOT / "build/aarch64"
+    compiler = str(tools / "bin/aarch64-conda-linux-gnu-g++")
+    libraries = tools / "aarch64-conda-linux-gnu"
+    qemu = [tool("qemu-aarch64"), "-L", libraries / "sysroot", "-E", f"LD_LIBRARY_PATH={libraries}/lib"]
     target = ["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=aarch64", f"-DCMAKE_CXX_COMPILER={tool(compiler)}"]
-    library = build(tmp_path, "tandem", *target, "-DTANDEM_PROGRAM=ON")
-    assert "cpu_neon" in run(*qemu, tmp_path / "cli/tandem", "check").stdout
+    # Debian's header-only libraries serve any processor.
+    for name in ("hwy", "CLI", "nlohmann"):
+        (tmp_path / name).symlink_to(f"/usr/include/{name}")
+    headers = [f"-DCMAKE_CXX_FLAGS=-isystem {tmp_path}", f"-DTANDEM_HIGHWAY_INCLUDE_DIR={tmp_path}"]
+    library = build(tmp_path / "build", "tandem", *target, *headers, "-DTANDEM_PROGRAM=ON", "-DTANDEM_FORTRAN=OFF")
+    assert "cpu_neon" in run(*qemu, tmp_path / "build/cli/tandem", "check").stdout
     assert hashes(tmp_path, compiler, "-O3 -ffast-math", library, qemu)[0] == recorded()[0]
+
+
+@slow
+def test_gcc_13_builds_everything_and_gives_the_same_values(tmp_path):
+    flags = "--sysroot=/ -isystem /usr/include/x86_64-linux-gnu -B/usr/lib/x86_64-linux-gnu"
+    options = [
+        f"-DCMAKE_CXX_COMPILER={gcc_13()}",
+        f"-DCMAKE_CXX_FLAGS={flags}",
+        f"-DPython_EXECUTABLE={sys.executable}",
+    ]
+    build(tmp_path, "all", *options, "-DTANDEM_PROGRAM=ON", "-DTANDEM_PYTHON=ON")
+    run(tmp_path / "cli/tandem", "check")
+    run(
+        sys.executable,
+        "-m",
+        "pytest",
+        "-o",
+        f"pythonpath={tmp_path}/python tests/programs",
+        "python/tests/test_generator.py",
+    )
 
 
 @slow
@@ -173,7 +293,7 @@ def test_thread_sanitizer(tmp_path):
 @slow
 def test_address_and_undefined_behaviour_sanitizers(tmp_path):
     flags = "-DCMAKE_CXX_FLAGS=-fsanitize=address,undefined -fno-sanitize-recover=all"
-    build(tmp_path, "tandem_tests", flags, "-DTANDEM_TESTS=ON", f"-DCMAKE_CXX_COMPILER={tool('clang++')}")
+    build(tmp_path, "tandem_tests", flags, "-DTANDEM_TESTS=ON", f"-DCMAKE_CXX_COMPILER={tool('clang++-22')}")
     run(
         "setarch",
         "-R",

@@ -20,7 +20,8 @@ def words_of(case):
 CASES = [
     pytest.param(case, id=" ".join(words_of(case)), marks=[pytest.mark.slow] * (case.get("engine") == "philox"))
     for case in json.loads((ROOT / "conformance/tandem.json").read_text())["cases"]
-    if case["kind"] in ("walk", "sample") or (words_of(case)[0] in REALS + INTEGERS and words_of(case)[1] in TYPES)
+    if case["kind"] in ("walk", "sample", "weighted_sample")
+    or (words_of(case)[0] in REALS + INTEGERS and words_of(case)[1] in TYPES)
 ]
 
 
@@ -29,6 +30,9 @@ def values_of(case, stream):
     n = case["n"]
     if name == "sample":
         return np.array(integers.permutation(stream, n, case["range"]), np.uint64)
+    if name == "weighted_sample":
+        weights = np.array([int(each, 16) for each in case["weights"]], np.uint64).view(np.float64)
+        return np.array(reals.weighted_sample(stream, n, weights), np.int64)
     if name == "walk":
         walks = stream.engine.sub(int.from_bytes(b"WALKS", "big"))
         blocks = walks.walk(case["index"], 2**64 - 2 - case["index"], n // 2)
@@ -40,7 +44,7 @@ def values_of(case, stream):
 
 
 def test_every_distribution_has_a_case():
-    assert {words_of(case.values[0])[0] for case in CASES} == {*REALS, *INTEGERS, "walk", "sample"}
+    assert {words_of(case.values[0])[0] for case in CASES} == {*REALS, *INTEGERS, "walk", "sample", "weighted_sample"}
 
 
 @pytest.mark.parametrize("case", CASES)

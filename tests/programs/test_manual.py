@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import CPU_LIBRARY, HOST, ROOT, need_cuda_device, run, snippets, tool
+from helpers import CPU_LIBRARY, HOST, ROOT, icpx_flags, need_cuda_device, run, snippets, tool
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 # What the guide says that its snippets take for granted.
 FRAME = """
@@ -49,10 +49,10 @@ def test_cpp(tmp_path, back_end):
     compiler = tool({"cpu": "g++", "sycl": "icpx", "cuda": "nvcc"}[back_end])
     flags = {
         "cpu": [CPU_LIBRARY],
-        "sycl": ["-fsycl", f"-Wl,-rpath,{Path(compiler).parents[1]}/lib"],
+        "sycl": ["-fsycl", *icpx_flags(), f"-Wl,-rpath,{Path(compiler).parents[1]}/lib"],
         "cuda": ["--extended-lambda"],
     }
-    run(compiler, "-std=c++17", "-Iinclude", "-I.", source, *flags[back_end], "-o", tmp_path / "manual")
+    run(compiler, "-std=c++20", "-Iinclude", "-I.", source, *flags[back_end], "-o", tmp_path / "manual")
     if back_end == "cuda":
         need_cuda_device()
     run(tmp_path / "manual", cwd=tmp_path)
@@ -66,6 +66,35 @@ def test_python(snippet):
         need_cuda_device()
         pytest.importorskip("torch")
     run(sys.executable, "-c", snippet, env={"PYTHONPATH": str(HOST / "python")})
+
+
+def test_c(tmp_path):
+    (snippet,) = (each for page in PAGES for each in snippets(page, "c"))
+    body = (
+        "int main(void) {\n  enum { n = 100 };\n  double out[n];\n"
+        + re.sub(r"^#include.*$", "", snippet, flags=re.M)
+        + "}"
+    )
+    (tmp_path / "manual.c").write_text("#include <stdio.h>\n#include <tandem/c_api.h>\n" + body)
+    library = HOST / "src/c"
+    flags = ["-Iinclude", f"-I{library}/include", f"-L{library}", f"-Wl,-rpath,{library}", "-ltandem_c"]
+    run("gcc", "-std=c23", tmp_path / "manual.c", *flags, "-o", tmp_path / "manual")
+    assert run(tmp_path / "manual").stdout == ""
+
+
+def test_fortran(tmp_path):
+    (snippet,) = (each for page in PAGES for each in snippets(page, "fortran"))
+    (tmp_path / "manual.f90").write_text(snippet + "end\n")
+    module, library = HOST / "src/fortran", HOST / "src/c"
+    flags = [
+        f"-I{module}/modules",
+        module / "libtandem_fortran.a",
+        f"-L{library}",
+        f"-Wl,-rpath,{library}",
+        "-ltandem_c",
+    ]
+    run(tool("gfortran"), "manual.f90", *flags, "-o", "manual", cwd=tmp_path)
+    run(tmp_path / "manual")
 
 
 def test_shell(tmp_path):

@@ -1,4 +1,4 @@
-"""The program `tandem`."""
+"""The command `tandem`."""
 
 import json
 import os
@@ -36,6 +36,10 @@ def test_raw_bytes_across_pieces():
         ("standard -t f16", Generator(0).random(999, "f2")),
         ("uniform_int -128 127 -t i8", Generator(0).integers(-128, 128, 999, "i1")),
         ("bernoulli", Generator(0).bernoulli(size=999)),
+        ("Normal -.5 2 -t float32", Generator(0).normal(-0.5, 2, 999, "f4")),
+        ("LogNormal -1e-1 +.5 -t F64", Generator(0).lognormal(-0.1, 0.5, 999)),
+        ("truncated-normal 0 1 -inf -2", Generator(0).truncated_normal(0, 1, -np.inf, -2, 999)),
+        ("gamma 0", np.zeros(999)),
         ("truncated_normal -- 0 1 -inf -2", Generator(0).truncated_normal(0, 1, -np.inf, -2, 999)),
     ],
 )
@@ -46,6 +50,31 @@ def test_text_and_npy_round_trip(tmp_path, words, expected):
     saved = np.load(tmp_path / "values.npy")
     assert text.tobytes() == saved.tobytes() == expected.tobytes()
     assert saved.dtype == expected.dtype
+
+
+@pytest.mark.parametrize(
+    "text", ["9007199254740993.0", "9.007199254740993e15", "90071992547409930E-1", "0x20000000000001"]
+)
+def test_whole_numbers_are_read_exactly(text):
+    assert generate(f"-s {text} -n 1", text=False).stdout == Generator(2**53 + 1).bytes(8)
+    assert generate(f"uniform_int {text} {text} -n 1 -f text").stdout == f"{2**53 + 1}\n"
+
+
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"])
+def test_a_name_for_standard_output_keeps_what_is_there(tmp_path, name):
+    command = f"{TANDEM} generate -n 2 -f text -o {name}"
+    run("bash", "-c", f"echo kept > log; {command} >> log; (echo first; {command}; echo last) > group", cwd=tmp_path)
+    values = generate("-n 2 -f text").stdout
+    assert (tmp_path / "log").read_text() == "kept\n" + values
+    assert (tmp_path / "group").read_text() == f"first\n{values}last\n"
+
+
+def test_a_dangling_link_is_followed_and_a_stale_draft_blocks_nothing(tmp_path):
+    (tmp_path / "link").symlink_to("target")
+    run("bash", "-c", f"umask 027; touch .tandem-$$.part; exec {TANDEM} generate -n 2 -o link", cwd=tmp_path)
+    assert (tmp_path / "link").is_symlink()
+    assert (tmp_path / "target").read_bytes() == Generator(0).bytes(16)
+    assert (tmp_path / "target").stat().st_mode & 0o777 == 0o640
 
 
 def test_related_streams():
@@ -76,7 +105,12 @@ def test_it_feeds_a_pipe_in_constant_memory_and_ends_quietly():
         ("normal 0,5", "not a number"),
         ("poisson 3 -t f32", "cannot give"),
         ("below 300 -t u8", "range"),
+        ("uniform 0 100000 -t f16", "cannot hold"),
+        ("uniform_int 0 9007199254740992.5", "whole number"),
+        ("-s 1.0000000000000000001", "whole number"),
+        ("-t float128", "no type"),
         ("-K 3", "K must"),
+        ("-K 4294967328", "K must"),
         ("-s -1", "whole number"),
         ("-s 18446744073709551616", "whole number"),
         ("-p 0x8000000000000000", "position"),
@@ -107,12 +141,14 @@ def test_a_full_disk_is_an_error_and_leaves_no_file(tmp_path):
     assert not any(tmp_path.iterdir())
 
 
-def test_an_interrupt_leaves_no_file(tmp_path):
-    with subprocess.Popen([TANDEM, "generate", "beta", "1", "1", "-n", "1e12", "-o", tmp_path / "x.txt"]) as job:
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGQUIT", "SIGUSR1", "SIGALRM", "SIGXCPU", "SIGRTMIN"])
+def test_a_signal_leaves_no_file(tmp_path, name):
+    command = ["prlimit", "--core=0", "env", "--default-signal", TANDEM, "generate", "beta", "1", "1", "-n", "1e12"]
+    with subprocess.Popen([*command, "-o", tmp_path / "x.txt"]) as job:
         while not any(each.stat().st_size for each in tmp_path.iterdir()) and job.poll() is None:
             time.sleep(0.01)
-        job.send_signal(signal.SIGTERM)
-    assert job.returncode == -signal.SIGTERM
+        job.send_signal(signal.Signals[name])
+    assert job.returncode == -signal.Signals[name]
     assert not any(tmp_path.iterdir())
 
 

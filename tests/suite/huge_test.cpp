@@ -25,10 +25,9 @@ TEST_P(Huge, SlowFillsEqualRandomAccess) {
       Bytes got(1000 * size);
       device().copy(got.data(), static_cast<char*>(out.get()) + (first * size), got.size());
       AnyGenerator reference = Rng(42);
-      EXPECT_TRUE(same(got, written(host(), got.size(), 0,
-                                    [&](void* part) {
-                                      host().fill_slice(part, Slice(n, first, 1000), reference, d);
-                                    })))
+      EXPECT_TRUE(same(
+          got, written(host(), got.size(), 0,
+                       [&](void* part) { host().fill_slice(part, Slice(n, first, 1000), reference, d); })))
           << words;
       EXPECT_TRUE(rng == reference);
     }

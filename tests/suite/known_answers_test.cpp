@@ -31,7 +31,8 @@ TEST(KnownAnswersRunner, CoversEverySampler) {
   }
   [&]<class... S>(detail::TypeList<S...> /*samplers*/) {
     for (const std::type_info* type : {&typeid(S)...})
-      EXPECT_TRUE(std::ranges::any_of(seen, [&](const auto* each) { return *each == *type; })) << type->name();
+      EXPECT_TRUE(std::ranges::any_of(seen, [&](const auto* each) { return *each == *type; }))
+          << type->name();
   }(detail::SharedSamplers{});
 }
 

@@ -34,7 +34,8 @@ std::vector<Case> cases() {
 class Arrays {
  public:
   // `origin` is the tuple of the first element.
-  Arrays(Device& device, const Case& c, const std::vector<Tuple>& tuples, Shape shape, Slice::Steps strides, size_t origin = 0)
+  Arrays(Device& device, const Case& c, const std::vector<Tuple>& tuples, Shape shape, Slice::Steps strides,
+         size_t origin = 0)
       : shape_(std::move(shape)), strides_(std::move(strides)) {
     for (unsigned k = 0; k < c.parameter_count(); ++k) {
       const Conversion convert{*c.variant, k};
@@ -45,11 +46,13 @@ class Arrays {
         std::memcpy(&bytes[i * size], &bits, size);
       }
       memory_.push_back(device.upload(bytes.data(), bytes.size()));
-      arguments.emplace_back(ArrayView{static_cast<char*>(memory_.back().get()) + (origin * size), convert.type(), shape_, strides_,
+      arguments.emplace_back(ArrayView{static_cast<char*>(memory_.back().get()) + (origin * size),
+                                       convert.type(), shape_, strides_,
                                        !device.is_host() && c.variant->type != Type::boolean});
       if (!device.is_host() && c.variant->type == Type::boolean) {
         memory_.push_back(host().upload(bytes.data(), bytes.size()));
-        std::get<ArrayView>(arguments.back()).data = static_cast<char*>(memory_.back().get()) + (origin * size);
+        std::get<ArrayView>(arguments.back()).data =
+            static_cast<char*>(memory_.back().get()) + (origin * size);
       }
     }
   }
@@ -70,13 +73,17 @@ class ParametersPerElement : public OnDevice {
     if (!is_float(type)) {
       const unsigned bits = type == Type::boolean ? 1 : 8 * static_cast<unsigned>(size_of(type));
       const uint64_t magnitude = word >> (64 - bits) >> below(bits);
-      return is_signed_integer(type) && below(2) == 0 ? Number(-Int128{magnitude / 2} - 1) : Number(is_signed_integer(type) ? magnitude / 2 : magnitude);
+      return is_signed_integer(type) && below(2) == 0
+                 ? Number(-Int128{magnitude / 2} - 1)
+                 : Number(is_signed_integer(type) ? magnitude / 2 : magnitude);
     }
     constexpr double special[] = {0, -0.0, 1, 0.5, 2, 24, -1, HUGE_VAL, -HUGE_VAL};
     if (below(4) == 0) return special[below(std::size(special))];
     const bool extreme = device().name().starts_with("cpu") && below(4) == 0;
     const uint64_t octaves = extreme ? (type == Type::f32 ? 150 : 1075) : (below(2) == 0 ? 3 : 18);
-    return std::ldexp((static_cast<double>(word >> 11) * 0x1p-53) + 1, static_cast<int>(below(2 * octaves) - octaves)) * (below(4) == 0 ? -1 : 1);
+    return std::ldexp((static_cast<double>(word >> 11) * 0x1p-53) + 1,
+                      static_cast<int>(below(2 * octaves) - octaves)) *
+           (below(4) == 0 ? -1 : 1);
   }
 
   // Valid parameters, by the sampler that they need.
@@ -85,7 +92,8 @@ class ParametersPerElement : public OnDevice {
     const size_t forms = c.variant->forms[0] == c.variant->forms[1] ? 1 : 2;
     for (size_t done = 0; done < each * forms;) {
       Tuple tuple;
-      for (unsigned k = 0; k < c.parameter_count(); ++k) tuple.emplace_back(any_number(c.variant->parameter_types[k]));
+      for (unsigned k = 0; k < c.parameter_count(); ++k)
+        tuple.emplace_back(any_number(c.variant->parameter_types[k]));
       try {
         std::vector<Tuple>& same_form = tuples[c.shared(tuple).kind->layout.width];
         if (same_form.size() == each) continue;
@@ -109,8 +117,14 @@ class ParametersPerElement : public OnDevice {
     return bytes;
   }
 
-  static Bytes drawn(const Case& c, const Arrays& arrays, const Shape& shape, AnyGenerator& rng, const Slice* slice = nullptr) {
-    Request request{.device = device(), .distribution = c.id, .type = c.variant->type, .parameters = arrays.arguments, .shape = shape, .slice = slice};
+  static Bytes drawn(const Case& c, const Arrays& arrays, const Shape& shape, AnyGenerator& rng,
+                     const Slice* slice = nullptr) {
+    Request request{.device = device(),
+                    .distribution = c.id,
+                    .type = c.variant->type,
+                    .parameters = arrays.arguments,
+                    .shape = shape,
+                    .slice = slice};
     return written(device(), request.size() * size_of(request.type), 0, [&](void* out) {
       request.out = out;
       draw(request, rng);
@@ -143,12 +157,15 @@ TEST_P(ParametersPerElement, GiveTheSharedValuesInAnyLayout) {
 
       // The middle axis is broadcast, the last one runs backwards, and the first is the array's fastest.
       const Arrays arrays(device(), c, tuples, {5, 1, 67}, {1, 0, -5}, count - 5);
-      const Bytes expected = by_definition(c, start, n, [&](uint64_t i) { return tuples[(i / (9 * 67)) + (5 * (66 - (i % 67)))]; });
+      const Bytes expected = by_definition(
+          c, start, n, [&](uint64_t i) { return tuples[(i / (9 * 67)) + (5 * (66 - (i % 67)))]; });
       rng = start;
       EXPECT_TRUE(same(drawn(c, arrays, shape, rng), expected)) << c.name();
       AnyGenerator other = start;
       const Slice slice(n, 101, n - 200);
-      EXPECT_TRUE(same(drawn(c, arrays, shape, other, &slice), {expected.begin() + (101 * size), expected.end() - (99 * size)})) << c.name();
+      EXPECT_TRUE(same(drawn(c, arrays, shape, other, &slice),
+                       {expected.begin() + (101 * size), expected.end() - (99 * size)}))
+          << c.name();
       EXPECT_TRUE(other == rng);
     }
   }
@@ -159,7 +176,8 @@ TEST_P(ParametersPerElement, MixedFormsFollowOneAnotherOnTheHostAndAreRefusedEls
     if (c.variant->forms[0] == c.variant->forms[1]) continue;
     const auto forms = tuples_by_form(c, 20);
     std::vector<Tuple> tuples(20);
-    for (size_t i = 0; i < tuples.size(); ++i) tuples[i] = (i == 9 || (i > 2 && below(2) == 0) ? forms.rbegin()->second : forms.begin()->second)[i];
+    for (size_t i = 0; i < tuples.size(); ++i)
+      tuples[i] = (i == 9 || (i > 2 && below(2) == 0) ? forms.rbegin()->second : forms.begin()->second)[i];
     const Arrays arrays(device(), c, tuples, {20}, {1});
     const AnyGenerator start = any_generator();
     AnyGenerator rng = start;
@@ -172,7 +190,8 @@ TEST_P(ParametersPerElement, MixedFormsFollowOneAnotherOnTheHostAndAreRefusedEls
     }
     AnyGenerator reference = start;
     Bytes expected;
-    for (const Tuple& tuple : tuples) std::ranges::copy(filled(host(), 1, reference, c.shared(tuple)), std::back_inserter(expected));
+    for (const Tuple& tuple : tuples)
+      std::ranges::copy(filled(host(), 1, reference, c.shared(tuple)), std::back_inserter(expected));
     EXPECT_TRUE(same(drawn(c, arrays, {20}, rng), expected)) << c.name();
     EXPECT_TRUE(rng == reference) << c.name();
   }
@@ -186,7 +205,8 @@ TEST_P(ParametersPerElement, ABadOneIsRefusedOrMarked) {
     tuples[41][last] = Number(double{NAN});
     const Arrays arrays(device(), c, tuples, {100}, {1});
     AnyGenerator rng = Rng(1);
-    if (device().is_host() || c.variant->forms[0] != c.variant->forms[1] || c.variant->type == Type::boolean) {
+    if (device().is_host() || c.variant->forms[0] != c.variant->forms[1] ||
+        c.variant->type == Type::boolean) {
       EXPECT_REFUSED("element 41", drawn(c, arrays, {100}, rng)) << c.name();
       EXPECT_EQ(position_of(rng), 0U);
       continue;

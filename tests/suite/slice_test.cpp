@@ -99,7 +99,8 @@ TEST_P(Slices, CostFollowsTheSlice) {
   const Rng start(5);
   AnyGenerator rng = start;
   const auto got = as<double>(written(device(), 8 * 3 * 100, 0, [&](void* out) {
-    device().fill_slice(out, Slice({side, side}, {side - 3, 12345}, {3, 100}), rng, parse_distribution(device(), "standard_normal f64"));
+    device().fill_slice(out, Slice({side, side}, {side - 3, 12345}, {3, 100}), rng,
+                        parse_distribution(device(), "standard_normal f64"));
   }));
   for (uint64_t i = 0; i < got.size(); ++i)
     ASSERT_EQ(got[i],
@@ -109,7 +110,8 @@ TEST_P(Slices, CostFollowsTheSlice) {
 
 TEST_P(Slices, AnEmptyOneStillMovesTheGenerator) {
   AnyGenerator rng = Rng(5);
-  device().fill_slice(nullptr, Slice({4, 5}, {4, 0}, {0, 5}), rng, parse_distribution(device(), "standard f32"));
+  device().fill_slice(nullptr, Slice({4, 5}, {4, 0}, {0, 5}), rng,
+                      parse_distribution(device(), "standard f32"));
   EXPECT_EQ(position_of(rng), 32U * 20);
 }
 

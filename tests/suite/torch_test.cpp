@@ -107,7 +107,8 @@ TEST_P(Torch, ARefusalChangesNothing) {
                    replay(device(), out, 8, state, {TorchCall::randint, Type::i32, 0, 0, 5, 5}));
     EXPECT_REFUSED("cannot hold",
                    replay(device(), out, 8, state, {TorchCall::randint, Type::u8, 0, 0, 0, 257}));
-    EXPECT_REFUSED("p must", replay(device(), out, 8, state, {TorchCall::bernoulli, Type::f32, 1.5, 0, 0, 0}));
+    EXPECT_REFUSED("p must",
+                   replay(device(), out, 8, state, {TorchCall::bernoulli, Type::f32, 1.5, 0, 0, 0}));
     EXPECT_REFUSED("p must", replay(device(), out, 8, state, {TorchCall::dropout, Type::f32, -0.1, 0, 0, 0}));
     EXPECT_REFUSED("hi must be finite",
                    replay(device(), out, 8, state, {TorchCall::uniform, Type::f16, 0, 1e6, 0, 0}));

@@ -49,8 +49,7 @@ Bytes written(Device& device, size_t size, size_t offset, const Make& make) {
 inline Bytes filled(Device& device, uint64_t n, AnyGenerator& rng, const AnyDistribution& d,
                     size_t elements_off = 0) {
   const size_t size = size_of(d.type);
-  return written(device, n * size, elements_off * size,
-                 [&](void* out) { device.fill(out, n, rng, d); });
+  return written(device, n * size, elements_off * size, [&](void* out) { device.fill(out, n, rng, d); });
 }
 
 template <class T>
@@ -71,7 +70,8 @@ class OnDevice : public testing::TestWithParam<size_t> {
  protected:
   static Device& device() { return *devices()[GetParam()]; }
 
-  // The quick tier compiles only typical samplers for SYCL. A test leaves out the others, and then counts as skipped.
+  // The quick tier compiles only typical samplers for SYCL. A test leaves out the others, and then counts as
+  // skipped.
   bool has(const AnyDistribution& d, const AnyGenerator& rng) {
     const bool found = device().has(d, rng);
     ++(found ? present_ : absent_);

@@ -98,7 +98,9 @@ TANDEM_FN T largest() {
   return bit_cast<T>(Format<T>::infinity - 1);
 }
 
-TANDEM_FN bool is_probability(double p) { return ordered_bits(p) >= 0 && ordered_bits(p) <= ordered_bits(1.0); }
+TANDEM_FN bool is_probability(double p) {
+  return ordered_bits(p) >= 0 && ordered_bits(p) <= ordered_bits(1.0);
+}
 
 // The length of `x` in binary.
 TANDEM_FN int bit_length(uint64_t x) {
@@ -130,7 +132,8 @@ template <class U>
 TANDEM_FN unsigned lowest_bit(U x) {
 #if defined(TANDEM_ON_DEVICE) || defined(TANDEM_PORTABLE)
   const U below = ~x & (x - 1);
-  return count_ones(static_cast<uint32_t>(below)) + (sizeof(U) == 8 ? count_ones(static_cast<uint32_t>(uint64_t{below} >> 32)) : 0);
+  return count_ones(static_cast<uint32_t>(below)) +
+         (sizeof(U) == 8 ? count_ones(static_cast<uint32_t>(uint64_t{below} >> 32)) : 0);
 #else
   return static_cast<unsigned>(__builtin_ctzll(x));
 #endif

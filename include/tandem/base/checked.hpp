@@ -1,7 +1,7 @@
 // An integer argument that knows whether the caller's number fits it.
 //
-// A plain `uint32_t` parameter would silently cut 2^32 + 10 down to 10. Where the caller's type always fits, the check
-// compiles to nothing.
+// A plain `uint32_t` parameter would silently cut 2^32 + 10 down to 10. Where the caller's type always fits,
+// the check compiles to nothing.
 #pragma once
 
 #include "tandem/base/bits.hpp"
@@ -12,12 +12,14 @@ namespace tandem::detail {
 template <class T>
 class Checked {
  public:
-  template <class Number, std::enable_if_t<std::is_convertible_v<Number, T> && !std::is_class_v<Number>, int> = 0>
+  template <class Number,
+            std::enable_if_t<std::is_convertible_v<Number, T> && !std::is_class_v<Number>, int> = 0>
   TANDEM_FN Checked(Number number) : fits_(holds(+number)), value_(fits_ ? static_cast<T>(number) : T{}) {}
 
   // For a class that converts to a number, such as `std::atomic` or `sycl::id`.
   TANDEM_ANY_CALLER
-  template <class Number, std::enable_if_t<std::is_convertible_v<const Number&, T> && std::is_class_v<Number>, int> = 0>
+  template <class Number,
+            std::enable_if_t<std::is_convertible_v<const Number&, T> && std::is_class_v<Number>, int> = 0>
   TANDEM_FN Checked(const Number& number)
       : Checked(static_cast<std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>>(number)) {}
 

@@ -1,5 +1,5 @@
-// Included first by each header that needs C++20, so that an older standard gets one clear error. It also has the
-// concepts of the output types.
+// Included first by each header that needs C++20, so that an older standard gets one clear error. It also has
+// the concepts of the output types.
 #pragma once
 
 #if __cplusplus < 202002L

@@ -5,8 +5,8 @@
 // Each operation is rounded once, to nearest, on the host and in CUDA and SYCL kernels. No compiler flag
 // fuses or reorders them, with each other or with the code around them.
 //
-// An operation is in the type of its floating-point operands, or in double if all are integers. A float followed by a
-// double does not compile. To choose the type yourself, name it: `exact::mul<float>(x, 0.1)`.
+// An operation is in the type of its floating-point operands, or in double if all are integers. A float
+// followed by a double does not compile. To choose the type yourself, name it: `exact::mul<float>(x, 0.1)`.
 #pragma once
 
 #include "tandem/base/arch/target.hpp"
@@ -42,14 +42,16 @@ struct ExactType {
   static constexpr bool chosen = !std::is_same_v<Chosen, void>;
   static constexpr bool has_double = std::is_same_v<First, double> || (std::is_same_v<Rest, double> || ...);
   static constexpr bool all_integers = std::is_integral_v<First> && (std::is_integral_v<Rest> && ...);
-  using Type = std::conditional_t<chosen, Chosen, std::conditional_t<has_double || all_integers, double, float>>;
+  using Type =
+      std::conditional_t<chosen, Chosen, std::conditional_t<has_double || all_integers, double, float>>;
 
   static_assert(chosen || !(std::is_same_v<First, float> && has_double),
                 "tandem::exact: this mixes float and double, and would lose precision or change type unseen; "
                 "convert the operands to one type, or name it, as in exact::mul<float>(x, 0.1)");
   static_assert(chosen || !(std::is_same_v<First, long double> || (std::is_same_v<Rest, long double> || ...)),
                 "tandem::exact takes float or double, and would narrow a long double");
-  static_assert(std::is_same_v<Type, float> || std::is_same_v<Type, double>, "tandem::exact computes in float or double");
+  static_assert(std::is_same_v<Type, float> || std::is_same_v<Type, double>,
+                "tandem::exact computes in float or double");
 };
 
 template <class Chosen, class... Operands>

@@ -194,8 +194,8 @@ TANDEM_FN R flip_sign(R x, U flags) {
   return from_bits<LaneOf<R>>(to_bits(x) ^ (flags & U(Format<LaneOf<R>>::sign)));
 }
 
-// `select` between floats, by their bits. Fast math would turn a plain one into a minimum or a maximum, which may
-// return either zero or flush a subnormal.
+// `select` between floats, by their bits. Fast math would turn a plain one into a minimum or a maximum, which
+// may return either zero or flush a subnormal.
 template <class Mask, class R>
 TANDEM_FN R select_bits(Mask mask, R yes, R no) {
   return from_bits<LaneOf<R>>(select(mask, to_bits(yes), to_bits(no)));
@@ -228,8 +228,8 @@ TANDEM_FN R opaque_zero() {
   return rounded::fence(LaneOf<R>(0));
 }
 
-// An unsigned integer that orders as `x` does, infinities and subnormals included, under any compiler flags. Both zeros
-// have one key, and neighbouring floats have neighbouring keys.
+// An unsigned integer that orders as `x` does, infinities and subnormals included, under any compiler flags.
+// Both zeros have one key, and neighbouring floats have neighbouring keys.
 template <class R>
 TANDEM_FN auto sort_key(R x) {
   const auto bits = to_bits(x);

@@ -17,14 +17,16 @@ E erase(const S& sampler) {
 
 // A region of a fill into an array, with parameters that are known to be valid.
 template <class S>
-void store(const Cpu& where, const S& sampler, const AnyEngine& engine, uint64_t start, const Region& region, void* out,
-           int64_t stride) {
+void store(const Cpu& where, const S& sampler, const AnyEngine& engine, uint64_t start, const Region& region,
+           void* out, int64_t stride) {
   using E = ShapeOf<S>;
-  const ErasedPlan<E> plan = {erase<E>(sampler), engine, S::can_miss ? engine.sub(purpose_of<S>) : engine, start};
+  const ErasedPlan<E> plan = {erase<E>(sampler), engine, S::can_miss ? engine.sub(purpose_of<S>) : engine,
+                              start};
   driver_for<E>().store(where, plan, region, {static_cast<typename E::value_type*>(out), stride});
 }
 
-// The bits of a short fill. It takes its blocks as scalar draws do, since seeking a row would cost more than the fill.
+// The bits of a short fill. It takes its blocks as scalar draws do, since seeking a row would cost more than
+// the fill.
 class ShortFill {
  public:
   template <class G>
@@ -37,13 +39,15 @@ class ShortFill {
   ShortFill(G& rng, Span span) : engine_(rng.engine()), start_(span.start) {
     const uint64_t first = span.start - (span.start % BLOCK_BITS);
     for (size_t i = 0; i < divide_up<size_t>(span.end - first, BLOCK_BITS); ++i)
-      copy_bytes(blocks_ + (i * sizeof(Block)), &Access::block_holding(rng, first + (i * BLOCK_BITS)), sizeof(Block));
+      copy_bytes(blocks_ + (i * sizeof(Block)), &Access::block_holding(rng, first + (i * BLOCK_BITS)),
+                 sizeof(Block));
     Access::move_to(rng, span.end);
   }
 
   template <class S>
   void store(const Kernels& kernels, const S& sampler, void* out, size_t n) const {
-    driver_for<ShapeOf<S>>().store_blocks(kernels, erase<ShapeOf<S>>(sampler), engine_, blocks_, start_, out, n);
+    driver_for<ShapeOf<S>>().store_blocks(kernels, erase<ShapeOf<S>>(sampler), engine_, blocks_, start_, out,
+                                          n);
   }
 
  private:
@@ -80,14 +84,17 @@ struct Backend<Cpu> {
   static void nothing(const Cpu& /*where*/, NoWait /*wait*/) {}
 
   template <class PlanType, class Sink>
-  static void run(const Cpu& where, const PlanType& plan, const Region& region, const Sink& sink, NoWait /*wait*/) {
+  static void run(const Cpu& where, const PlanType& plan, const Region& region, const Sink& sink,
+                  NoWait /*wait*/) {
     using S = typename PlanType::Sampler;
     if constexpr (S::per_element) cpu::validate(where, plan.sampler, region);
     if constexpr (is_store<Sink>) {
       cpu::store(where, plan.sampler, plan.engine, plan.start, region, sink.out, sink.stride);
     } else {
       using E = cpu::Erased<S>;
-      cpu::run_plan(where, cpu::ErasedPlan<E>{cpu::erase<E>(plan.sampler), plan.engine, plan.fallback, plan.start}, region, sink);
+      cpu::run_plan(where,
+                    cpu::ErasedPlan<E>{cpu::erase<E>(plan.sampler), plan.engine, plan.fallback, plan.start},
+                    region, sink);
     }
   }
 
@@ -97,7 +104,8 @@ struct Backend<Cpu> {
     constexpr uint64_t piece = 16384;
     const uint64_t tasks = divide_up(count, piece);
     if (tasks < cpu::THREADED_TASKS || cpu::runs_undivided(where)) return work(uint64_t{0}, count);
-    cpu::run_tasks(where, tasks, [&](uint64_t task) { work(task * piece, least(count, (task + 1) * piece)); });
+    cpu::run_tasks(where, tasks,
+                   [&](uint64_t task) { work(task * piece, least(count, (task + 1) * piece)); });
   }
 
   template <class Function>
@@ -110,7 +118,8 @@ struct Backend<Cpu> {
 
 template <class D, class T>
 unsigned forms_in(const Cpu& where, const TwoForms<D, T>& distinct, NoWait /*wait*/) {
-  return validate_entries(entry_rules<D, T>, distinct.parameters, Region::whole(distinct.parameters.count), where.poll);
+  return validate_entries(entry_rules<D, T>, distinct.parameters, Region::whole(distinct.parameters.count),
+                          where.poll);
 }
 
 // A short fill needs no plan.
@@ -134,7 +143,8 @@ bool fill_mixed_forms(const Cpu& where, Out* out, uint64_t n, G& rng, const TwoF
   const ParameterArrays& arrays = distribution->parameters;
   const ElementSampler<D, T, 1> wider(arrays);
   check_fill(where, wider, rng.position(), n);
-  if (validate_entries(entry_rules<D, T>, arrays, Region::whole(n), where.poll) != BOTH_FORMS && n == arrays.count)
+  if (validate_entries(entry_rules<D, T>, arrays, Region::whole(n), where.poll) != BOTH_FORMS &&
+      n == arrays.count)
     return false;
   check_output(where, wider, out, n);
   for (uint64_t i = 0; i < n; ++i) {

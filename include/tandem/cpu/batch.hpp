@@ -39,14 +39,18 @@ void map_any(const Kernels& kernels, const ElementSampler<D, T, Form, std::index
     VariedFor<D, T, Form> varied;
     for (size_t first = 0; first < units.count; first += varied.CAPACITY) {
       const size_t count = least(units.count - first, size_t{varied.CAPACITY});
-      (gather_entries<ParameterOf<D, T, I>>(sampler.parameters(), I, indices, first, count, S::values, varied.entries[I]), ...);
-      kernels.map_units(varied, Units{units.bits, units.offset + (first * S::width * S::values), count,
-                                      units.out + (first * unit_bytes), units.misses + (S::can_miss ? first / 64 : 0)});
+      (gather_entries<ParameterOf<D, T, I>>(sampler.parameters(), I, indices, first, count, S::values,
+                                            varied.entries[I]),
+       ...);
+      kernels.map_units(
+          varied, Units{units.bits, units.offset + (first * S::width * S::values), count,
+                        units.out + (first * unit_bytes), units.misses + (S::can_miss ? first / 64 : 0)});
     }
   } else {
     for (size_t i = 0; i < units.count; ++i) {
-      const Unit<S> unit = first_attempt(sampler, sampler.table(InPlace{}),
-                                         words_of<S>(units.bits + (units.offset / 8), i).word, indices.of(i, S::values));
+      const Unit<S> unit =
+          first_attempt(sampler, sampler.table(InPlace{}),
+                        words_of<S>(units.bits + (units.offset / 8), i).word, indices.of(i, S::values));
       copy_bytes(units.out + (i * unit_bytes), unit.value, unit_bytes);
       if constexpr (S::can_miss) units.misses[i / 64] |= uint64_t{unit.missed} << (i % 64);
     }
@@ -109,7 +113,8 @@ class Retrier {
   void open(const uint16_t* units, size_t count, uint32_t column) {
     for (uint32_t i = 0; i < count * Blocks; ++i)
       room_.streams.codes[i] = (units[i / Blocks] * ROW_BLOCKS) + column + (i % Blocks);
-    for (size_t spare = count * Blocks; spare < align(count * Blocks, 16); ++spare) room_.streams.codes[spare] = 0;
+    for (size_t spare = count * Blocks; spare < align(count * Blocks, 16); ++spare)
+      room_.streams.codes[spare] = 0;
     kernels_.open_fallbacks(parent_, room_.streams, count * Blocks);
   }
 

@@ -41,11 +41,15 @@ struct KernelTable<TypeList<Samplers...>>
   void (*end_streaming)();
 
   void write_rows(const AnyEngine& any, RowWalk& walk, size_t rows, unsigned char* out) const {
-    any.visit([&]<class Engine>(const Engine& engine) { this->EngineKernels<Engine>::write_rows(engine, walk, rows, out); });
+    any.visit([&]<class Engine>(const Engine& engine) {
+      this->EngineKernels<Engine>::write_rows(engine, walk, rows, out);
+    });
   }
 
   void open_fallbacks(const AnyEngine& any, Fallbacks& streams, size_t count) const {
-    any.visit([&]<class Engine>(const Engine& parent) { this->EngineKernels<Engine>::open_fallbacks(parent, streams, count); });
+    any.visit([&]<class Engine>(const Engine& parent) {
+      this->EngineKernels<Engine>::open_fallbacks(parent, streams, count);
+    });
   }
 
   template <class S>

@@ -12,8 +12,8 @@ struct Cpu {
   // At most this many, the caller's included. 0 is one for each core that the process may use.
   unsigned threads = 0;
   InstructionSet instructions = InstructionSet::best;
-  // If set, a long fill calls this on the caller's thread every millisecond or so. It may throw to stop the fill, which
-  // leaves the generator unmoved and the output unspecified.
+  // If set, a long fill calls this on the caller's thread every millisecond or so. It may throw to stop the
+  // fill, which leaves the generator unmoved and the output unspecified.
   const std::function<void()>* poll = nullptr;
 };
 
@@ -22,8 +22,8 @@ unsigned usable_cores();
 
 namespace detail::cpu {
 
-// Calls `task(i)` for every i below `count`, on threads that end before it returns. It passes on the first exception
-// that a task throws.
+// Calls `task(i)` for every i below `count`, on threads that end before it returns. It passes on the first
+// exception that a task throws.
 void run_tasks(const Cpu& where, uint64_t count, const std::function<void(uint64_t)>& task);
 
 inline constexpr uint64_t TASK_ROWS = 8192;           // 1 MiB of the stream
@@ -65,7 +65,8 @@ void run_plan(const Cpu& where, const ErasedPlan<E>& plan, const Region& region,
       if (sink.dense() && region.length >= 4096 && region.size() >= STREAMED_BYTES / sizeof(*sink.out)) {
         for (uint64_t i = share.first_run; i < share.end_run; ++i) {
           const Run run = region.run(i);
-          stream_part(kernels, plan, sink.for_run(run).out + share.first, run.index + share.first, share.count);
+          stream_part(kernels, plan, sink.for_run(run).out + share.first, run.index + share.first,
+                      share.count);
         }
         return;
       }
@@ -73,7 +74,8 @@ void run_plan(const Cpu& where, const ErasedPlan<E>& plan, const Region& region,
     fill_share(kernels, plan, region, sink, share);
   };
   const Share all = {0, region.runs, 0, region.length};
-  if (runs_undivided(where) || (region.runs == 1 && region.length < TASK_ROWS * ROW_BITS / E::width)) return work(all);
+  if (runs_undivided(where) || (region.runs == 1 && region.length < TASK_ROWS * ROW_BITS / E::width))
+    return work(all);
   const Tasks tasks(plan, region, TASK_ROWS);
   if (tasks.count() < THREADED_TASKS) return work(all);
   run_tasks(where, tasks.count(), [&](uint64_t task) { work(tasks.share(task)); });
@@ -81,16 +83,18 @@ void run_plan(const Cpu& where, const ErasedPlan<E>& plan, const Region& region,
 
 // Maps `n` elements whose blocks the caller has fetched. The first has its bits at `position` of the stream.
 template <class E>
-void map_blocks(const Kernels& kernels, const E& sampler, const AnyEngine& engine, const unsigned char* blocks,
-                uint64_t position, void* out, size_t n) {
+void map_blocks(const Kernels& kernels, const E& sampler, const AnyEngine& engine,
+                const unsigned char* blocks, uint64_t position, void* out, size_t n) {
   constexpr size_t size = sizeof(typename E::value_type);
   const size_t offset = position % BLOCK_BITS;
   const auto parent = [&] { return engine.sub(sampler.functions->purpose); };
   auto* bytes = static_cast<unsigned char*>(out);
-  map_and_retry(kernels, sampler, parent, Batch{{blocks, offset, n / E::values, bytes, nullptr}, position, 0});
+  map_and_retry(kernels, sampler, parent,
+                Batch{{blocks, offset, n / E::values, bytes, nullptr}, position, 0});
   if (n % E::values != 0) {
     unsigned char pair[2 * size];
-    map_and_retry(kernels, sampler, parent, Batch{{blocks, offset + ((n - 1) * E::width), 1, pair, nullptr}, 0, n - 1});
+    map_and_retry(kernels, sampler, parent,
+                  Batch{{blocks, offset + ((n - 1) * E::width), 1, pair, nullptr}, 0, n - 1});
     copy_bytes(bytes + ((n - 1) * size), pair, size);
   }
 }

@@ -1,6 +1,6 @@
-// A sampler behind function pointers. The loops that feed a map, retry its misses and share the work among threads
-// depend only on a sampler's shape, so the library holds one copy of them for each shape, and not for each sampler and
-// engine.
+// A sampler behind function pointers. The loops that feed a map, retry its misses and share the work among
+// threads depend only on a sampler's shape, so the library holds one copy of them for each shape, and not for
+// each sampler and engine.
 #pragma once
 
 #include "tandem/cpu/batch.hpp"
@@ -38,7 +38,8 @@ inline constexpr SamplerFunctions functions_of = {
     [](const void* sampler, const void* words) -> bool {
       UnitWords<S> own;
       copy_bytes(&own, words, sizeof(own));
-      return static_cast<const S*>(sampler)->starts_afresh(own.word);  // NOLINT(readability-static-accessed-through-instance)
+      return static_cast<const S*>(sampler)->starts_afresh(
+          own.word);  // NOLINT(readability-static-accessed-through-instance)
     },
     retry_from<S>};
 
@@ -66,7 +67,8 @@ struct ErasedSampler : Sampler<ErasedSampler<T, Width, Values, Kind>, T, Width, 
     return value;
   }
 
-  friend void map_any(const Kernels& kernels, const ErasedSampler& erased, const Units& units, const Indices& indices) {
+  friend void map_any(const Kernels& kernels, const ErasedSampler& erased, const Units& units,
+                      const Indices& indices) {
     erased.functions->map(erased.sampler, kernels, units, indices);
   }
 };

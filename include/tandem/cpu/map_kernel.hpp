@@ -19,8 +19,8 @@ struct Units {
   uint64_t* misses;  // zeros, which get a bit for each unit that missed
 };
 
-// A long map without misses has few values alive at once, so there are registers for more vectors. With parameters per
-// element, the terms need those registers.
+// A long map without misses has few values alive at once, so there are registers for more vectors. With
+// parameters per element, the terms need those registers.
 template <class Simd, class S>
 inline constexpr size_t map_vectors =
     Simd::map_vectors == 1 || is_varied<S> ? 1 : (S::can_miss || S::is_light ? 1 : 2) * Simd::map_vectors;
@@ -51,14 +51,16 @@ class VectorMap<Simd, S, std::index_sequence<I...>> {
   // The lanes that a map gets.
   using All = std::conditional_t<sizeof...(I) == 1, V, Unrolled<V, I...>>;
 
-  // A parameter for each unit, or for member `value` of each pair, in the order of lanes that their words have.
+  // A parameter for each unit, or for member `value` of each pair, in the order of lanes that their words
+  // have.
   template <class Lane>
   static TANDEM_FN auto parameters(const unsigned char* from, [[maybe_unused]] unsigned value) {
     using P = typename Simd::template Vec<Lane, LANES>;
     if constexpr (S::values == 1) {
       return Simd::template load<P>(from);
     } else {
-      const Pair<P> parted = Simd::swap_pairs(Simd::template load<P>(from), Simd::template load<P>(from + (LANES * sizeof(Lane))));
+      const Pair<P> parted = Simd::swap_pairs(Simd::template load<P>(from),
+                                              Simd::template load<P>(from + (LANES * sizeof(Lane))));
       return value == 0 ? parted.z0 : parted.z1;
     }
   }
@@ -183,7 +185,8 @@ TANDEM_FN void map_units(const S& shared_sampler, const Units& shared_units) {
     // A loop, so that the whole vectors and the rest share one copy of the map.
     TANDEM_ROLLED
     for (size_t first = 0; first < units.count; first = first < whole ? whole : units.count)
-      map_range<Map>(sampler, units, first, first < whole ? whole : units.count, first < whole ? units.out : last);
+      map_range<Map>(sampler, units, first, first < whole ? whole : units.count,
+                     first < whole ? units.out : last);
   } else {
     map_range<Map>(sampler, units, 0, whole, units.out);
     map_range<VectorMap<Simd, S, std::index_sequence<0>>>(sampler, units, whole, units.count, last);

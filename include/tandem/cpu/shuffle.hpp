@@ -43,11 +43,13 @@ void run_order(const Cpu& where, const Permutation& order, uint64_t k, const Put
 
 // Leaves in `data` what `fill_shuffled` would write. It moves the elements through a temporary array.
 template <class T, class G>
-  requires std::is_nothrow_move_assignable_v<T> && (std::is_nothrow_move_constructible_v<T> || std::is_copy_constructible_v<T>)
+  requires std::is_nothrow_move_assignable_v<T> &&
+           (std::is_nothrow_move_constructible_v<T> || std::is_copy_constructible_v<T>)
 void shuffle(const Cpu& where, T* data, uint64_t n, G& rng) {
   detail::consume_order(where, n, rng, [&](const Permutation& order) {
     detail::check_pointer(where, data, n);
-    using Taken = std::conditional_t<std::is_nothrow_move_constructible_v<T>, std::move_iterator<T*>, const T*>;
+    using Taken =
+        std::conditional_t<std::is_nothrow_move_constructible_v<T>, std::move_iterator<T*>, const T*>;
     std::vector<T> before(Taken{data}, Taken{data + n});
     // Stopping half way would lose elements, so nothing polls.
     detail::run_order(Cpu{where.threads, where.instructions}, order, n,
@@ -57,16 +59,19 @@ void shuffle(const Cpu& where, T* data, uint64_t n, G& rng) {
 
 template <class T, class G>
 void shuffle(const Cpu& /*where*/, T* /*data*/, uint64_t /*n*/, G& /*rng*/) {
-  static_assert(sizeof(T) == 0,
-                "tandem::shuffle would lose elements if a move threw; make the type's moves noexcept, or copy the "
-                "elements with fill_shuffled");
+  static_assert(
+      sizeof(T) == 0,
+      "tandem::shuffle would lose elements if a move threw; make the type's moves noexcept, or copy the "
+      "elements with fill_shuffled");
 }
 
-// `k` different indices of `weights`. Each is chosen by weight among those that are left. It takes 64 bits a weight.
+// `k` different indices of `weights`. Each is chosen by weight among those that are left. It takes 64 bits a
+// weight.
 template <detail::Integer T, class G>
 void fill_weighted_sample(const Cpu& where, T* out, uint64_t k, std::span<const double> weights, G& rng) {
   using namespace detail;
-  require(weights.empty() || weights.size() - 1 <= largest_of<T>, "tandem: there are too many weights for the output type");
+  require(weights.empty() || weights.size() - 1 <= largest_of<T>,
+          "tandem: there are too many weights for the output type");
   check_pointer(where, out, k);
   WeightedSample sample(weights, k);
   std::vector<double> noise(weights.size());

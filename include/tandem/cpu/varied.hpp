@@ -1,12 +1,13 @@
-// Parameters per element, in vectors. Each vector of elements loads its parameters, prepares its terms and maps.
+// Parameters per element, in vectors. Each vector of elements loads its parameters, prepares its terms and
+// maps.
 #pragma once
 
 #include "tandem/distribution/per_element.hpp"
 
 namespace tandem::detail::cpu {
 
-// Which elements of a fill some units are. They follow one another from `first` on, unless `listed` has their distances
-// from it, each of which then stands for `repeats` units.
+// Which elements of a fill some units are. They follow one another from `first` on, unless `listed` has their
+// distances from it, each of which then stands for `repeats` units.
 struct Indices {
   uint64_t first;
   const uint16_t* listed = nullptr;
@@ -37,7 +38,8 @@ struct Varied<D, T, Form, std::index_sequence<I...>>
 
   static TANDEM_FN auto table(InPlace place) { return Elements::table(place); }
 
-  // Maps the units from `first` on. `Loader::parameters<Lane>(pointer, value)` reads one value's entry of each.
+  // Maps the units from `first` on. `Loader::parameters<Lane>(pointer, value)` reads one value's entry of
+  // each.
   template <class Loader, class Table, class U>
   TANDEM_FN auto map_from(size_t first, const Table& table, const U* words) const {
     auto result = map_value<Loader>(0, first, table, words);
@@ -61,10 +63,11 @@ inline constexpr bool is_varied = requires { S::parameter_bytes; };
 template <class D, class T, unsigned Form>
 using VariedFor = Varied<D, std::conditional_t<std::is_integral_v<T>, BitsOf<T>, T>, Form>;
 
-// Copies parameter `k` of `count` units, from unit `first` on. A vector's spare lanes repeat the last element.
+// Copies parameter `k` of `count` units, from unit `first` on. A vector's spare lanes repeat the last
+// element.
 template <class P>
-TANDEM_NOINLINE void gather_entries(const ParameterArrays& arrays, unsigned k, const Indices& indices, size_t first,
-                                    size_t count, unsigned values, void* out) {
+TANDEM_NOINLINE void gather_entries(const ParameterArrays& arrays, unsigned k, const Indices& indices,
+                                    size_t first, size_t count, unsigned values, void* out) {
   auto* lanes = static_cast<ParameterLane<P>*>(out);
   size_t done = count;
   if (indices.listed == nullptr) {
@@ -73,7 +76,8 @@ TANDEM_NOINLINE void gather_entries(const ParameterArrays& arrays, unsigned k, c
     arrays.gather<P>(k, index, done, lanes);
   } else {
     for (size_t i = 0; i < count; ++i)
-      lanes[i] = static_cast<ParameterLane<P>>(arrays.entry<P>(k, arrays.locate(indices.of(first + i, values))));
+      lanes[i] =
+          static_cast<ParameterLane<P>>(arrays.entry<P>(k, arrays.locate(indices.of(first + i, values))));
   }
   for (size_t i = done; i < align(count, 16) * values; ++i) lanes[i] = lanes[done - 1];
 }

@@ -30,7 +30,8 @@ using PickVectorMaps = typename VectorMapsOf<D, T, Form>::Type;
 // The samplers whose maps take vectors. The library compiles each for every instruction set.
 using VectorMaps = decltype(Collect<PickVectorMaps>{} + TypeList<FeistelRound>{});
 
-// The kernels, called in place. cpu/dispatch.hpp has the other source of them: the library's, by instruction set.
+// The kernels, called in place. cpu/dispatch.hpp has the other source of them: the library's, by instruction
+// set.
 template <class Simd>
 struct InlineKernels {
   static constexpr bool parameters_checked = false;

@@ -89,7 +89,8 @@ class DeviceGenerator {
   G read(cudaStream_t stream) const {
     State copy{};
     using Backend = detail::Backend<cudaStream_t>;
-    detail::require(!Backend::is_capturing(stream), "tandem: read waits for the stream, which would destroy its capture");
+    detail::require(!Backend::is_capturing(stream),
+                    "tandem: read waits for the stream, which would destroy its capture");
     Backend::download(stream, &copy, state(), sizeof(copy));
     detail::require<std::length_error>(!copy.overran, "tandem: a fill from this generator passed 2^64 bits");
     return detail::Access::make<G>(copy.engine, copy.position);

@@ -1,4 +1,5 @@
-// The entry points of the CUDA kernels. nvcc compiles them for users of the headers, and NVRTC for the run-time layer.
+// The entry points of the CUDA kernels. nvcc compiles them for users of the headers, and NVRTC for the
+// run-time layer.
 #pragma once
 
 #include "tandem/gpu/fill_kernel.hpp"
@@ -27,7 +28,8 @@ __global__ void __launch_bounds__(Kernel::THREADS) cuda_fill(const __grid_consta
 }
 
 template <class Function>
-__global__ void __launch_bounds__(gpu::EACH_THREADS) cuda_each(const __grid_constant__ Function function, uint64_t count) {
+__global__ void __launch_bounds__(gpu::EACH_THREADS)
+    cuda_each(const __grid_constant__ Function function, uint64_t count) {
   const uint64_t i = (uint64_t{blockIdx.x} * gpu::EACH_THREADS) + threadIdx.x;
   if (i < count) function(i);
 }

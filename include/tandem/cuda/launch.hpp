@@ -19,9 +19,8 @@ template <class... Parameters>
 void cuda_launch(cudaStream_t stream, uint64_t groups, unsigned threads, void (*kernel)(Parameters...),
                  type_identity_t<Parameters>... arguments) {
   void* pointers[] = {static_cast<void*>(&arguments)...};
-  check_cuda(
-      cudaLaunchKernel(kernel, dim3(gpu::checked_groups(groups)), dim3(threads), pointers, 0, stream),
-      "a kernel launch");
+  check_cuda(cudaLaunchKernel(kernel, dim3(gpu::checked_groups(groups)), dim3(threads), pointers, 0, stream),
+             "a kernel launch");
 }
 
 // A literal 0 names the default stream, but arrives here as an integer.
@@ -44,13 +43,15 @@ struct Backend<Where> {
   static bool reaches(const Where& /*where*/, const void* pointer) {
     cudaPointerAttributes memory{};
     check_cuda(cudaPointerGetAttributes(&memory, pointer), "a query of the pointer");
-    // This is null for another card's memory until peer access has been enabled, and may differ for registered memory.
+    // This is null for another card's memory until peer access has been enabled, and may differ for
+    // registered memory.
     if (memory.devicePointer == pointer) return true;
     if (memory.type == cudaMemoryTypeDevice) return false;
     int device = 0;
     int reads_host_memory = 0;
     check_cuda(cudaGetDevice(&device), "a query of the current device");
-    check_cuda(cudaDeviceGetAttribute(&reads_host_memory, cudaDevAttrPageableMemoryAccess, device), "a query of the device");
+    check_cuda(cudaDeviceGetAttribute(&reads_host_memory, cudaDevAttrPageableMemoryAccess, device),
+               "a query of the device");
     return reads_host_memory != 0;
   }
 
@@ -68,7 +69,8 @@ struct Backend<Where> {
 
   static std::shared_ptr<const void> upload(const Where& where, const void* data, size_t bytes) {
     require(!is_capturing(where),
-            "tandem: the stream is capturing a graph, which a copy that waits would destroy; build tables beforehand, and "
+            "tandem: the stream is capturing a graph, which a copy that waits would destroy; build tables "
+            "beforehand, and "
             "draw beforehand where the parameters decide an element's bits");
     const std::shared_ptr<void> memory = cuda_allocate(bytes);
     download(where, memory.get(), data, bytes);

@@ -35,12 +35,14 @@ inline void check_cuda(cudaError_t code, const char* action) {
 template <class Function>
 Function* driver_function(const char* name) {
   void* function = nullptr;
-  check_cuda(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault), "a query of the driver");
+  check_cuda(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault),
+             "a query of the driver");
   return reinterpret_cast<Function*>(function);
 }
 
-// Freeing it waits for its own card, since `cudaFree` only "may" do so. That card is made current through the driver:
-// on a thread that has no current card, restoring one with `cudaSetDevice` would make a context on card 0.
+// Freeing it waits for its own card, since `cudaFree` only "may" do so. That card is made current through the
+// driver: on a thread that has no current card, restoring one with `cudaSetDevice` would make a context on
+// card 0.
 inline std::shared_ptr<void> cuda_allocate(size_t bytes) {
   static auto* const current = driver_function<CUresult(CUcontext*)>("cuCtxGetCurrent");
   static auto* const push = driver_function<CUresult(CUcontext)>("cuCtxPushCurrent");

@@ -11,7 +11,8 @@
 namespace tandem {
 namespace detail {
 
-// Compares a uniform with `p`, leading bits first: 16 from the stream, and on a tie 64 more from the fallback.
+// Compares a uniform with `p`, leading bits first: 16 from the stream, and on a tie 64 more from the
+// fallback.
 template <class P>
 class BernoulliSampler : public Sampler<BernoulliSampler<P>, bool, 16> {
  public:

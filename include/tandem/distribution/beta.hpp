@@ -10,12 +10,12 @@ namespace tandem {
 namespace detail {
 
 template <class P, class T = LaneOf<P>>
-class BetaSampler
-    : public OnNormals<BetaSampler<P>, T, 32 * sizeof(T), sizeof(T) == 4 ? PURPOSE_BETA32 : PURPOSE_BETA64, 2> {
+class BetaSampler : public OnNormals<BetaSampler<P>, T, 32 * sizeof(T),
+                                     sizeof(T) == 4 ? PURPOSE_BETA32 : PURPOSE_BETA64, 2> {
  public:
   TANDEM_FN BetaSampler(P a, P b) : first_(a), second_(b) {
-    // A small shape's gamma shrinks by `exp(-spare / shape)`. Both powers `1 / shape` are taken as shares of the
-    // greater, so that the difference of the two exponents is never that of two infinities.
+    // A small shape's gamma shrinks by `exp(-spare / shape)`. Both powers `1 / shape` are taken as shares of
+    // the greater, so that the difference of the two exponents is never that of two infinities.
     const P lesser = select_bits(a < b, a, b);
     power_ = P(T(1)) / lesser;
     first_share_ = select_bits(first_.small(), lesser / a, opaque_zero<P>());

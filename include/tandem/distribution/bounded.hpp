@@ -29,7 +29,8 @@ TANDEM_FN Word draw_below(Source& source, Word range) {
 
 // `low` plus a value below `range`, from `Width` bits. `P` is `uint64_t`, or lanes of it.
 template <class T, unsigned Width, class P = uint64_t>
-class Bounded : public Rejection<Bounded<T, Width, P>, T, Width, Width == 32 ? PURPOSE_BELOW32 : PURPOSE_BELOW64> {
+class Bounded
+    : public Rejection<Bounded<T, Width, P>, T, Width, Width == 32 ? PURPOSE_BELOW32 : PURPOSE_BELOW64> {
   using Draw = WordFor<Width>;
   using Sum = WordFor<(sizeof(T) == 8 ? 64 : Width)>;
   static constexpr bool shared = std::is_same_v<P, uint64_t>;
@@ -42,13 +43,17 @@ class Bounded : public Rejection<Bounded<T, Width, P>, T, Width, Width == 32 ? P
 
   // `whole` stands for a range of 2^Width.
   TANDEM_FN Bounded(P low, P range, MaskOf<P> whole)
-      : low_(resize<Sum>(low)), range_(resize<Draw>(range)), whole_(resize<Draw>(select(whole, P(~uint64_t{0}), P(0)))) {
+      : low_(resize<Sum>(low)),
+        range_(resize<Draw>(range)),
+        whole_(resize<Draw>(select(whole, P(~uint64_t{0}), P(0)))) {
     if constexpr (shared) threshold_ = rejection_threshold(range_);
   }
 
   // `fill_below` reports a count that is too large before a range that is, so `Below` defers this.
   TANDEM_FN void refuse_at_use() { fits_type_ = false; }
-  TANDEM_FN void check(uint64_t /*n*/) const { require(fits_type_, "tandem: range is too large for the output type"); }
+  TANDEM_FN void check(uint64_t /*n*/) const {
+    require(fits_type_, "tandem: range is too large for the output type");
+  }
 
   template <class U>
   TANDEM_FN Attempt<Rebind<Sum, U>, MaskOf<U>> map(U x) const {
@@ -56,7 +61,8 @@ class Bounded : public Rejection<Bounded<T, Width, P>, T, Width, Width == 32 ? P
       const Wide<U> product = mul_wide_by(x, range_);
       return {value_of(x, product), product.low < U(threshold_)};
     } else {
-      // No vector instruction gives a remainder, but the threshold is below the range, so it is rarely needed.
+      // No vector instruction gives a remainder, but the threshold is below the range, so it is rarely
+      // needed.
       const Wide<U> product = mul_wide(x, range_);
       MaskOf<U> missed = product.low < range_;
       if (TANDEM_RARELY(any(missed))) missed = product.low < rejection_threshold(range_);
@@ -88,13 +94,14 @@ struct BelowDescription : Description {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {/*name=*/"below",
-/*cpp_name=*/"Below",
-/*python_name=*/nullptr,
-/*summary=*/"Integers on [0, range).",
-/*usual_type=*/"u64",
-/*examples=*/"u32 6; u32 1000; u32 1000000; u32 100000000; u32 1000000000; u32 3000000000; "
-"u64 1000; u64 10000000000000000000",
-/*parameters=*/{{"range", "range", ParameterType::uint64, Constraint::none, 1, REQUIRED}}};
+            /*cpp_name=*/"Below",
+            /*python_name=*/nullptr,
+            /*summary=*/"Integers on [0, range).",
+            /*usual_type=*/"u64",
+            /*examples=*/
+            "u32 6; u32 1000; u32 1000000; u32 100000000; u32 1000000000; u32 3000000000; "
+            "u64 1000; u64 10000000000000000000",
+            /*parameters=*/{{"range", "range", ParameterType::uint64, Constraint::none, 1, REQUIRED}}};
   }
 
   template <class T>
@@ -114,28 +121,31 @@ struct BelowDescription : Description {
 };
 
 struct UniformIntDescription : Description {
-  using Types = TypeList<bool, uint8_t, uint16_t, uint32_t, uint64_t, std::int8_t, std::int16_t, int32_t, int64_t>;
+  using Types =
+      TypeList<bool, uint8_t, uint16_t, uint32_t, uint64_t, std::int8_t, std::int16_t, int32_t, int64_t>;
   template <class T>
   static constexpr unsigned forms = sizeof(T) >= 4 ? 2 : 1;
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {/*name=*/"uniform_int",
-/*cpp_name=*/"UniformInt",
-/*python_name=*/nullptr,
-/*summary=*/"Integers from `lo` to `hi`, both included.",
-/*usual_type=*/"i64",
-/*examples=*/"u8 0 99; i16 -300 300; i32 -7 2999999; u32 5 3000000000",
-/*parameters=*/{{"lo", "low", ParameterType::output, Constraint::none, 0, REQUIRED},
-{"hi", "high", ParameterType::output, Constraint::none, 1, REQUIRED}}};
+            /*cpp_name=*/"UniformInt",
+            /*python_name=*/nullptr,
+            /*summary=*/"Integers from `lo` to `hi`, both included.",
+            /*usual_type=*/"i64",
+            /*examples=*/"u8 0 99; i16 -300 300; i32 -7 2999999; u32 5 3000000000",
+            /*parameters=*/
+            {{"lo", "low", ParameterType::output, Constraint::none, 0, REQUIRED},
+             {"hi", "high", ParameterType::output, Constraint::none, 1, REQUIRED}}};
   }
 
   template <class T>
   static TANDEM_FN const char* cross_check(T lo, T hi) {
-    return lo <= hi ? nullptr : "lo must not exceed hi (low must be below high, or equal to it with endpoint)";
+    return lo <= hi ? nullptr
+                    : "lo must not exceed hi (low must be below high, or equal to it with endpoint)";
   }
 
-  // It takes 64 bits where 32 would miss more than once in 1024. The threshold is below the range, so a small range
-  // needs no division.
+  // It takes 64 bits where 32 would miss more than once in 1024. The threshold is below the range, so a small
+  // range needs no division.
   template <class T>
   static TANDEM_FN bool use_second(T lo, T hi) {
     constexpr uint32_t most_misses = 1U << 22;
@@ -153,8 +163,8 @@ struct UniformIntDescription : Description {
 
 }  // namespace detail
 
-// What `fill_below` gives: integers on [0, range), from 32 bits each up to a range of 2^32 and from 64 beyond. Range 0
-// gives 0. A range that `T` cannot hold is refused where it is used.
+// What `fill_below` gives: integers on [0, range), from 32 bits each up to a range of 2^32 and from 64
+// beyond. Range 0 gives 0. A range that `T` cannot hold is refused where it is used.
 template <class T>
 struct Below : detail::Prepared<detail::BelowDescription, T> {
   static_assert(detail::is_integer<T> && std::is_unsigned_v<T>, "Below is for unsigned integers");

@@ -5,8 +5,8 @@
 //   uint32_t index = rng.choice(table);
 #pragma once
 
-#include "tandem/base/soft_float.hpp"
 #include "tandem/base/in_range.hpp"
+#include "tandem/base/soft_float.hpp"
 #include "tandem/stream/sampler.hpp"
 
 namespace tandem {
@@ -41,8 +41,10 @@ class Choice : public Sampler<Choice, uint32_t, 64> {
       : table_(table),
         first_(first.get("tandem::Choice: first must fit uint32_t")),
         guided_(table.m <= GUIDE_WORDS ? table.m : 0),
-        inverse_capacity_(detail::reciprocal_in_range<detail::Rounded<float>>(static_cast<float>(table.capacity | 1)).raw) {
-    detail::require(table.m == 0 || table.m - 1 <= ~first_, "tandem::Choice: first plus the last index must fit uint32_t");
+        inverse_capacity_(
+            detail::reciprocal_in_range<detail::Rounded<float>>(static_cast<float>(table.capacity | 1)).raw) {
+    detail::require(table.m == 0 || table.m - 1 <= ~first_,
+                    "tandem::Choice: first plus the last index must fit uint32_t");
   }
 
   // These would dangle, since the table ends with its owner. Keep the owner in a variable.
@@ -86,7 +88,8 @@ class Choice : public Sampler<Choice, uint32_t, 64> {
   TANDEM_FN uint32_t guide_size() const { return detail::greatest(guided_, 1U); }
 
   TANDEM_FN uint32_t guide_word(uint32_t i) const {
-    const float share = static_cast<float>(table_.cut[i]) * inverse_capacity_ * 0x1p20F;  // any rounding will do
+    const float share =
+        static_cast<float>(table_.cut[i]) * inverse_capacity_ * 0x1p20F;  // any rounding will do
     return (static_cast<uint32_t>(detail::least(share, 0x1p20F - 1)) * GUIDE_WORDS) + table_.alias[i];
   }
 

@@ -93,8 +93,8 @@ class Count : public Rejection<Count<T, P>, T, 128, PURPOSE_COUNT>, public Count
       const auto proposal = this->propose(first);
       const uint64_t place = proposal.steps + reach_;
       const bool within = place < 2 * reach_;
-      const uint32_t word =
-          guide.words[within ? static_cast<uint32_t>(place) : (proposal.offset < D(0.0) ? 0 : (2 * reach_) - 1)];
+      const uint32_t word = guide.words[within ? static_cast<uint32_t>(place)
+                                               : (proposal.offset < D(0.0) ? 0 : (2 * reach_) - 1)];
       const uint32_t level = high_word(one_minus_uniform01(second) * proposal.square);
       const uint32_t mass = high_word(from_bits<double>(join(0, word)) * proposal.slope);
       const bool missed = level > mass + 4;
@@ -139,7 +139,8 @@ class Count : public Rejection<Count<T, P>, T, 128, PURPOSE_COUNT>, public Count
     set_if_large(this->inverse_mean_, P(1.0) / mean);
     // Only a sampler that all elements share has a guide; for the others a compiler drops this.
     if constexpr (std::is_same_v<P, D>) {
-      if (sd < D((GUIDE_WORDS - 34) / 12.0)) reach_ = static_cast<uint32_t>(to_bits(fma(sd, 6.0, ROUNDER<double> + 16)));
+      if (sd < D((GUIDE_WORDS - 34) / 12.0))
+        reach_ = static_cast<uint32_t>(to_bits(fma(sd, 6.0, ROUNDER<double> + 16)));
     }
   }
 

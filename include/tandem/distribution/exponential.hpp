@@ -48,11 +48,12 @@ struct StandardExponentialDescription : Description {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {/*name=*/"standard_exponential",
-/*cpp_name=*/"StandardExponential",
-/*python_name=*/nullptr,
-/*summary=*/"Exponentials with mean 1.",
-/*usual_type=*/"f64",
-/*examples=*/"f32; f64"};
+            /*cpp_name=*/"StandardExponential",
+            /*python_name=*/nullptr,
+            /*summary=*/"Exponentials with mean 1.",
+            /*usual_type=*/"f64",
+            /*examples=*/"f32; f64",
+            /*parameters=*/{}};
   }
 
   template <class T, unsigned Form>
@@ -66,12 +67,12 @@ struct ExponentialDescription : Description {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {/*name=*/"exponential",
-/*cpp_name=*/"Exponential",
-/*python_name=*/nullptr,
-/*summary=*/"Exponentials with mean `1 / rate`.",
-/*usual_type=*/"f64",
-/*examples=*/"f32 3; f64 3",
-/*parameters=*/{{"rate", "rate", ParameterType::real, Constraint::positive, 1}}};
+            /*cpp_name=*/"Exponential",
+            /*python_name=*/nullptr,
+            /*summary=*/"Exponentials with mean `1 / rate`.",
+            /*usual_type=*/"f64",
+            /*examples=*/"f32 3; f64 3",
+            /*parameters=*/{{"rate", "rate", ParameterType::real, Constraint::positive, 1}}};
   }
 
   template <class T>
@@ -91,12 +92,12 @@ struct ExponentialMeanDescription : Description {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {/*name=*/"exponential_mean",
-/*cpp_name=*/"Exponential",
-/*python_name=*/"exponential",
-/*summary=*/"Exponentials with mean `scale`.",
-/*usual_type=*/"f64",
-/*examples=*/"f32 2.5; f64 2.5",
-/*parameters=*/{{"mean", "scale", ParameterType::real, Constraint::not_negative, 1}}};
+            /*cpp_name=*/"Exponential",
+            /*python_name=*/"exponential",
+            /*summary=*/"Exponentials with mean `scale`.",
+            /*usual_type=*/"f64",
+            /*examples=*/"f32 2.5; f64 2.5",
+            /*parameters=*/{{"mean", "scale", ParameterType::real, Constraint::not_negative, 1}}};
   }
 
   template <class T, unsigned Form, class P>

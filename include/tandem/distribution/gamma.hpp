@@ -73,7 +73,8 @@ template <class P, class T = LaneOf<P>>
 class GammaSampler : public OnNormals<GammaSampler<P>, T, 128, PURPOSE_GAMMA, 1> {
  public:
   TANDEM_FN GammaSampler(P shape, P scale) {
-    // A shape or a scale of 0 gives 0. So does a subnormal shape, under which any other value is rarer than 2^-100.
+    // A shape or a scale of 0 gives 0. So does a subnormal shape, under which any other value is rarer than
+    // 2^-100.
     using U = decltype(to_bits(shape));
     const auto vanishes =
         to_bits(magnitude(shape)) < U(Format<T>::fraction_mask + 1) || to_bits(magnitude(scale)) == U(0);
@@ -107,13 +108,13 @@ struct GammaDescription : Description {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {.name = "gamma",
-.cpp_name = "Gamma",
-.python_name = "gamma",
-.summary = "Gammas with mean `shape * scale`.",
-.usual_type = "f64",
-.examples = "f32 0.3 2; f32 2.5 1; f32 100 1; f64 0.3 2; f64 2.5 1; f64 100 1",
-.parameters = {{"shape", "shape", ParameterType::real, Constraint::not_negative, 1, REQUIRED},
-{"scale", "scale", ParameterType::real, Constraint::zero_or_normal, 1}}};
+            .cpp_name = "Gamma",
+            .python_name = "gamma",
+            .summary = "Gammas with mean `shape * scale`.",
+            .usual_type = "f64",
+            .examples = "f32 0.3 2; f32 2.5 1; f32 100 1; f64 0.3 2; f64 2.5 1; f64 100 1",
+            .parameters = {{"shape", "shape", ParameterType::real, Constraint::not_negative, 1, REQUIRED},
+                           {"scale", "scale", ParameterType::real, Constraint::zero_or_normal, 1}}};
   }
 
   template <class T, unsigned Form, class P>

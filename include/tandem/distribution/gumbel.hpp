@@ -40,13 +40,13 @@ struct GumbelDescription : Description {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {.name = "gumbel",
-.cpp_name = "Gumbel",
-.python_name = "gumbel",
-.summary = "Gumbel draws, with the long tail on the right.",
-.usual_type = "f64",
-.examples = "f32 1 2; f64 1 2",
-.parameters = {{"location", "loc", ParameterType::real, Constraint::finite, 0},
-{"scale", "scale", ParameterType::real, Constraint::not_negative, 1}}};
+            .cpp_name = "Gumbel",
+            .python_name = "gumbel",
+            .summary = "Gumbel draws, with the long tail on the right.",
+            .usual_type = "f64",
+            .examples = "f32 1 2; f64 1 2",
+            .parameters = {{"location", "loc", ParameterType::real, Constraint::finite, 0},
+                           {"scale", "scale", ParameterType::real, Constraint::not_negative, 1}}};
   }
 
   template <class T, unsigned Form, class P>

@@ -18,7 +18,8 @@ class LogGammaSampler : public OnNormals<LogGammaSampler<P>, LaneOf<P>, 128, PUR
   template <class R, class U>
   TANDEM_FN Attempt<R, MaskOf<R>> accept(Pair<R> z, const U* rest) const {
     const GammaParts<R> parts = proposal_(z.z0, rest[0]);
-    return {fma(parts.spare, to_lanes<R>(power_), to_lanes<R>(log_scale_) - minus_log<1>(parts.value)), parts.missed};
+    return {fma(parts.spare, to_lanes<R>(power_), to_lanes<R>(log_scale_) - minus_log<1>(parts.value)),
+            parts.missed};
   }
 
  private:
@@ -31,13 +32,13 @@ struct LogGammaDescription : Description {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {.name = "log_gamma",
-.cpp_name = "LogGamma",
-.python_name = "log_gamma",
-.summary = "Logarithms of gammas, which tiny shapes do not underflow.",
-.usual_type = "f64",
-.examples = "f32 0.001 1; f64 0.001 1",
-.parameters = {{"shape", "shape", ParameterType::real, Constraint::positive_normal, 1, REQUIRED},
-{"scale", "scale", ParameterType::real, Constraint::positive_normal, 1}}};
+            .cpp_name = "LogGamma",
+            .python_name = "log_gamma",
+            .summary = "Logarithms of gammas, which tiny shapes do not underflow.",
+            .usual_type = "f64",
+            .examples = "f32 0.001 1; f64 0.001 1",
+            .parameters = {{"shape", "shape", ParameterType::real, Constraint::positive_normal, 1, REQUIRED},
+                           {"scale", "scale", ParameterType::real, Constraint::positive_normal, 1}}};
   }
 
   template <class T, unsigned Form, class P>

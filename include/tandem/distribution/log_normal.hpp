@@ -16,7 +16,8 @@ class LogNormalSampler : public FromNormal<LogNormalSampler<P>, T> {
   // No normal passes 14 sd.
   TANDEM_FN LogNormalSampler(P mean, P sd)
       : normal_(mean, sd),
-        moderate_(!any(!(to_bits(fma(magnitude(sd), T(14), magnitude(mean))) < to_bits(P(T(sizeof(T) == 4 ? 86 : 700)))))) {}
+        moderate_(!any(!(to_bits(fma(magnitude(sd), T(14), magnitude(mean))) <
+                         to_bits(P(T(sizeof(T) == 4 ? 86 : 700)))))) {}
 
   template <class R>
   TANDEM_FN R shape(R z) const {
@@ -34,13 +35,13 @@ struct LogNormalDescription : Description {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {.name = "log_normal",
-.cpp_name = "LogNormal",
-.python_name = "lognormal",
-.summary = "Exponentials of normals that have this `mean` and `sigma`.",
-.usual_type = "f64",
-.examples = "f32 0 1; f64 0 1",
-.parameters = {{"mean", "mean", ParameterType::real, Constraint::finite, 0},
-{"sd", "sigma", ParameterType::real, Constraint::not_negative, 1}}};
+            .cpp_name = "LogNormal",
+            .python_name = "lognormal",
+            .summary = "Exponentials of normals that have this `mean` and `sigma`.",
+            .usual_type = "f64",
+            .examples = "f32 0 1; f64 0 1",
+            .parameters = {{"mean", "mean", ParameterType::real, Constraint::finite, 0},
+                           {"sd", "sigma", ParameterType::real, Constraint::not_negative, 1}}};
   }
 
   template <class T, unsigned Form, class P>

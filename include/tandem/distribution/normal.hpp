@@ -39,7 +39,7 @@ struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
 
   template <class U>
   static TANDEM_FN Attempt<detail::Rebind<double, U>, detail::MaskOf<U>> map(const detail::TableRow* layers,
-                                                                           U r) {
+                                                                             U r) {
     using namespace detail;
     const Pair<U> layer = lookup_row(layers, r & U(ZIGGURAT_LAYERS - 1));
     const auto across = top_bits(r);
@@ -67,8 +67,9 @@ struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
       }
       const uint64_t* heights = ziggurat_heights() + (r % ZIGGURAT_LAYERS);
       const R floor = from_bits<double>(heights[0]);
-      const R log = minus_log<2>(need == WEDGE ? floor + to_uniform01(draw) * (from_bits<double>(heights[1]) - floor)
-                                               : one_minus_uniform01(draw));
+      const R log =
+          minus_log<2>(need == WEDGE ? floor + to_uniform01(draw) * (from_bits<double>(heights[1]) - floor)
+                                     : one_minus_uniform01(draw));
       const R edge = from_bits<double>(uint64_t{ZIGGURAT_EDGE_BITS});
       if (need == TAIL_X) {
         x = (log * 0.5) / edge;
@@ -150,11 +151,12 @@ struct StandardNormalDescription : Description {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {/*name=*/"standard_normal",
-/*cpp_name=*/"StandardNormal",
-/*python_name=*/"standard_normal",
-/*summary=*/"Normals with mean 0 and standard deviation 1.",
-/*usual_type=*/"f64",
-/*examples=*/"f32; f64"};
+            /*cpp_name=*/"StandardNormal",
+            /*python_name=*/"standard_normal",
+            /*summary=*/"Normals with mean 0 and standard deviation 1.",
+            /*usual_type=*/"f64",
+            /*examples=*/"f32; f64",
+            /*parameters=*/{}};
   }
 
   template <class T, unsigned Form>
@@ -168,13 +170,14 @@ struct NormalDescription : Description {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {/*name=*/"normal",
-/*cpp_name=*/"Normal",
-/*python_name=*/"normal",
-/*summary=*/"Normals with mean `loc` and standard deviation `scale`.",
-/*usual_type=*/"f64",
-/*examples=*/"f16 1.5 3; bf16 0 0.02; f32 1.5 3; f64 1.5 3",
-/*parameters=*/{{"mean", "loc", ParameterType::real, Constraint::finite, 0},
-{"sd", "scale", ParameterType::real, Constraint::not_negative, 1}}};
+            /*cpp_name=*/"Normal",
+            /*python_name=*/"normal",
+            /*summary=*/"Normals with mean `loc` and standard deviation `scale`.",
+            /*usual_type=*/"f64",
+            /*examples=*/"f16 1.5 3; bf16 0 0.02; f32 1.5 3; f64 1.5 3",
+            /*parameters=*/
+            {{"mean", "loc", ParameterType::real, Constraint::finite, 0},
+             {"sd", "scale", ParameterType::real, Constraint::not_negative, 1}}};
   }
 
   template <class T, unsigned Form, class P>
@@ -190,7 +193,8 @@ template <class T>
 struct Normal : detail::Prepared<detail::NormalDescription, T> {
   static_assert(std::is_floating_point_v<detail::RealOf<T>>, "Normal is for floats");
 
-  TANDEM_FN explicit Normal(detail::RealOf<T> mean = 0, detail::RealOf<T> sd = 1) : Normal::Prepared(mean, sd) {}
+  TANDEM_FN explicit Normal(detail::RealOf<T> mean = 0, detail::RealOf<T> sd = 1)
+      : Normal::Prepared(mean, sd) {}
 };
 
 // For half and bfloat16.
@@ -198,7 +202,8 @@ template <class T>
 struct StandardNormal : detail::NormalSampler<T> {
   static_assert(detail::is_short_float<T>, "StandardNormal is for floats");
 
-  TANDEM_FN StandardNormal() : detail::NormalSampler<T>(detail::prepare<detail::NormalDescription, T>(0.0F, 1.0F)) {}
+  TANDEM_FN StandardNormal()
+      : detail::NormalSampler<T>(detail::prepare<detail::NormalDescription, T>(0.0F, 1.0F)) {}
 };
 
 }  // namespace tandem

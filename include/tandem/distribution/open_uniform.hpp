@@ -27,11 +27,12 @@ struct OpenUniformDescription : Description {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {.name = "open_uniform",
-.cpp_name = "OpenUniform",
-.python_name = "open_uniform",
-.summary = "Floats on (0, 1) that keep their precision down to 2^-62.",
-.usual_type = "f64",
-.examples = "f32; f64"};
+            .cpp_name = "OpenUniform",
+            .python_name = "open_uniform",
+            .summary = "Floats on (0, 1) that keep their precision down to 2^-62.",
+            .usual_type = "f64",
+            .examples = "f32; f64",
+            .parameters = {}};
   }
 
   template <class T, unsigned Form>

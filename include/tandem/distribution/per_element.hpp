@@ -1,12 +1,13 @@
 // A distribution whose parameters come from arrays.
 //
 //   tandem::PerElement<tandem::Normal<float>>(n, means, 0.1F)   // an entry for each of n elements
-//   tandem::PerElement<tandem::Normal<float>>({rows, columns}, tandem::Column(means, {0, 1}), 0.1F)   // for each column
+//   tandem::PerElement<tandem::Normal<float>>({rows, columns}, tandem::Column(means, {0, 1}), 0.1F)   // for
+//   each column
 //
-// Element `i` has the value that it has under the shared distribution with its own parameters. The arrays must be
-// readable where the fill runs, and must not overlap its output. A fill on the CPU refuses a bad entry. A device cannot,
-// so there it gives NaN, or the largest value of an integer type; for that reason `PerElement<Bernoulli>` writes
-// `uint8_t`.
+// Element `i` has the value that it has under the shared distribution with its own parameters. The arrays
+// must be readable where the fill runs, and must not overlap its output. A fill on the CPU refuses a bad
+// entry. A device cannot, so there it gives NaN, or the largest value of an integer type; for that reason
+// `PerElement<Bernoulli>` writes `uint8_t`.
 #pragma once
 
 #include "tandem/base/cxx20.hpp"
@@ -36,7 +37,8 @@ class Column {
     requires std::is_arithmetic_v<Number>
   TANDEM_FN Column(Number shared) {
     if constexpr (detail::is_integer<P>) {
-      shared_ = detail::Checked<P>(shared).get("tandem::PerElement: an integer parameter is out of range for its type");
+      shared_ = detail::Checked<P>(shared).get(
+          "tandem::PerElement: an integer parameter is out of range for its type");
     } else {
       shared_ = static_cast<P>(shared);
     }
@@ -48,7 +50,8 @@ class Column {
 
   // Along `axis` of `rank`, where the faster axes have `packed` elements.
   TANDEM_FN int64_t stride(size_t axis, size_t rank, uint64_t packed) const {
-    detail::require(rank_ == 0 || rank_ == rank, "tandem::PerElement: strides need one entry for each axis of the shape");
+    detail::require(rank_ == 0 || rank_ == rank,
+                    "tandem::PerElement: strides need one entry for each axis of the shape");
     return array_ == nullptr ? 0 : (rank_ == 0 ? static_cast<int64_t>(packed) : strides_[axis]);
   }
 
@@ -167,7 +170,8 @@ class ElementSampler<D, T, Form, std::index_sequence<I...>>
   ParameterArrays parameters_;
 };
 
-// Arrays of parameters that decide how many bits each element takes. fill/forms.hpp finds out which sampler they need.
+// Arrays of parameters that decide how many bits each element takes. fill/forms.hpp finds out which sampler
+// they need.
 template <class D, class T>
 struct TwoForms : DistributionTag {
   using value_type = T;
@@ -179,39 +183,47 @@ struct TwoForms : DistributionTag {
 
 template <class D, class T, class Use>
 T with_sampler(const TwoForms<D, T>& /*distribution*/, const Use& /*use*/) {
-  static_assert(sizeof(T) == 0,
-                "with these arrays an element's place depends on all the entries before it, so `at` and `skip` cannot "
-                "take them; use a fill or a slice");
+  static_assert(
+      sizeof(T) == 0,
+      "with these arrays an element's place depends on all the entries before it, so `at` and `skip` cannot "
+      "take them; use a fill or a slice");
 }
 
 template <class D, class T>
-using PerElementBase = std::conditional_t<Described<D, T>::forms == 1, ElementSampler<D, T, 0>, TwoForms<D, T>>;
+using PerElementBase =
+    std::conditional_t<Described<D, T>::forms == 1, ElementSampler<D, T, 0>, TwoForms<D, T>>;
 
 }  // namespace detail
 
 // `D` is any distribution of the library that has parameters, but for those that own a table.
-template <class D, class = typename detail::Described<typename D::DescribedBy, typename D::value_type>::Parameters>
+template <class D,
+          class = typename detail::Described<typename D::DescribedBy, typename D::value_type>::Parameters>
 class PerElement;
 
 template <class D, class... P>
-class PerElement<D, detail::TypeList<P...>> : public detail::PerElementBase<typename D::DescribedBy, typename D::value_type> {
+class PerElement<D, detail::TypeList<P...>>
+    : public detail::PerElementBase<typename D::DescribedBy, typename D::value_type> {
   using Base = detail::PerElementBase<typename D::DescribedBy, typename D::value_type>;
 
  public:
   // For a fill of up to `count` elements.
-  TANDEM_FN explicit PerElement(uint64_t count, Column<P>... parameters) : Base(lay_out(&count, 1, parameters...)) {}
+  TANDEM_FN explicit PerElement(uint64_t count, Column<P>... parameters)
+      : Base(lay_out(&count, 1, parameters...)) {}
 
   // For a fill of an array of this shape, in C order.
   template <size_t Rank>
-  TANDEM_FN PerElement(const uint64_t (&shape)[Rank], Column<P>... parameters) : Base(lay_out(shape, Rank, parameters...)) {
+  TANDEM_FN PerElement(const uint64_t (&shape)[Rank], Column<P>... parameters)
+      : Base(lay_out(shape, Rank, parameters...)) {
     static_assert(Rank <= detail::ParameterArrays::MOST_AXES, "a shape has at most 8 axes");
   }
 
  private:
-  static TANDEM_FN detail::ParameterArrays lay_out(const uint64_t* shape, size_t rank, Column<P>... parameters) {
+  static TANDEM_FN detail::ParameterArrays lay_out(const uint64_t* shape, size_t rank,
+                                                   Column<P>... parameters) {
     using namespace detail;
     ParameterArrays arrays{.arrays = {parameters.array()...}};
-    for (size_t axis = rank; axis-- > 0;) arrays.add_axis(shape[axis], {parameters.stride(axis, rank, arrays.count)...});
+    for (size_t axis = rank; axis-- > 0;)
+      arrays.add_axis(shape[axis], {parameters.stride(axis, rank, arrays.count)...});
     if (((parameters.array().data == nullptr) && ...)) {
       Described<typename D::DescribedBy, typename D::value_type>::validate(
           bit_cast<P>(static_cast<BitsOf<P>>(parameters.array().shared))...);

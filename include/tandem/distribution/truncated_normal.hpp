@@ -96,8 +96,8 @@ class CentralNormal : public OnNormals<CentralNormal<T, P>, T, 64, PURPOSE_CENTR
   Placement<T, P> place_;
 };
 
-// For the others: the distance `t` from the bound nearer the mean is proposed with a density of `exp(-rate * t)`, cut
-// at the far bound, and thinned. A float has two tries.
+// For the others: the distance `t` from the bound nearer the mean is proposed with a density of `exp(-rate *
+// t)`, cut at the far bound, and thinned. A float has two tries.
 template <class T, class P>
 class SlopedNormal : public Rejection<SlopedNormal<T, P>, T, 128, PURPOSE_SLOPED> {
   using Real = RealOf<T>;
@@ -132,7 +132,8 @@ class SlopedNormal : public Rejection<SlopedNormal<T, P>, T, 128, PURPOSE_SLOPED
   TANDEM_FN auto map(U across, U height, U next_across, U next_height) const {
     const auto first = propose(across, height);
     const auto next = propose(next_across, next_height);
-    return finish(decltype(first){select(first.missed, next.value, first.value), first.missed && next.missed});
+    return finish(
+        decltype(first){select(first.missed, next.value, first.value), first.missed && next.missed});
   }
 
  private:
@@ -168,24 +169,28 @@ struct TruncatedNormalDescription : Description {
   static constexpr unsigned forms = 2;
 
   static TANDEM_FN constexpr Metadata metadata() {
-    return {.name = "truncated_normal",
-.cpp_name = "TruncatedNormal",
-.python_name = "truncated_normal",
-.summary = "Normals, given that they lie in [low, high]. The bounds are values, not multiples of `scale`.",
-.usual_type = "f64",
-.examples = "f16 0 1 -2 2; f16 0 1 0.1 0.7; bf16 0 0.02 -0.04 0.04; bf16 0 1 -9 -1; "
-"f32 0 1 -2 2; f32 0 1 -1 1; f32 1 2 7 inf; f64 0 1 -2 2; f64 0 1 -1 1; f64 1 2 -inf -5",
-.parameters = {{"mean", "loc", ParameterType::real, Constraint::finite, 0, REQUIRED},
-{"sd", "scale", ParameterType::real, Constraint::positive_normal, 1, REQUIRED},
-{"lo", "low", ParameterType::real, Constraint::none, -2, REQUIRED},
-{"hi", "high", ParameterType::real, Constraint::none, 2, REQUIRED}}};
+    return {
+        .name = "truncated_normal",
+        .cpp_name = "TruncatedNormal",
+        .python_name = "truncated_normal",
+        .summary =
+            "Normals, given that they lie in [low, high]. The bounds are values, not multiples of `scale`.",
+        .usual_type = "f64",
+        .examples =
+            "f16 0 1 -2 2; f16 0 1 0.1 0.7; bf16 0 0.02 -0.04 0.04; bf16 0 1 -9 -1; "
+            "f32 0 1 -2 2; f32 0 1 -1 1; f32 1 2 7 inf; f64 0 1 -2 2; f64 0 1 -1 1; f64 1 2 -inf -5",
+        .parameters = {{"mean", "loc", ParameterType::real, Constraint::finite, 0, REQUIRED},
+                       {"sd", "scale", ParameterType::real, Constraint::positive_normal, 1, REQUIRED},
+                       {"lo", "low", ParameterType::real, Constraint::none, -2, REQUIRED},
+                       {"hi", "high", ParameterType::real, Constraint::none, 2, REQUIRED}}};
   }
 
   template <class T, class Real>
   static TANDEM_FN const char* cross_check(Real mean, Real sd, Real lo, Real hi) {
     if (is_nan(lo) || is_nan(hi) || ordered_bits(lo) >= ordered_bits(hi)) return "lo must be below hi";
     const auto interval = interval_of<T>(mean, sd, lo, hi);
-    if (sort_key(interval.top) < sort_key(interval.bottom)) return "the output type has no value from lo to hi";
+    if (sort_key(interval.top) < sort_key(interval.bottom))
+      return "the output type has no value from lo to hi";
     if (ordered_bits(interval.near().raw) >= ordered_bits(Real{interval.FAR}))
       return "lo and hi must come within 2^40 sd of the mean";
     if constexpr (is_short_float<T>) {
@@ -203,7 +208,9 @@ struct TruncatedNormalDescription : Description {
   }
 
   template <class T, unsigned Form, class P>
-  static TANDEM_FN std::conditional_t<Form == 0, CentralNormal<T, P>, SlopedNormal<T, P>> prepare(P mean, P sd, P lo, P hi) {
+  static TANDEM_FN std::conditional_t<Form == 0, CentralNormal<T, P>, SlopedNormal<T, P>> prepare(P mean,
+                                                                                                  P sd, P lo,
+                                                                                                  P hi) {
     return {mean, sd, lo, hi};
   }
 
@@ -213,25 +220,27 @@ struct TruncatedNormalDescription : Description {
     return {to_lane(mean), to_lane(sd), to_lane(lo), to_lane(hi)};
   }
 
-  // Whether values would pile up on the type's largest. A far bound alone is harmless: values end within 6 sd of the
-  // mean, or of the near bound.
+  // Whether values would pile up on the type's largest. A far bound alone is harmless: values end within 6 sd
+  // of the mean, or of the near bound.
   template <class T>
   static TANDEM_FN bool overflows(float mean, float sd, float lo, float hi) {
     const float reach = exact::fma(sd, 6, ordered_bits(lo) > ordered_bits(mean) ? lo : mean);
-    return ordered_bits(hi) > 0 && !rounds_to_finite<T>(hi) && ordered_bits(reach) > 0 && !rounds_to_finite<T>(reach);
+    return ordered_bits(hi) > 0 && !rounds_to_finite<T>(hi) && ordered_bits(reach) > 0 &&
+           !rounds_to_finite<T>(reach);
   }
 };
 
 }  // namespace detail
 
-// `mean` and `sd` are those of the normal before truncation. A half or bfloat16 is the float, rounded to the nearest
-// value within the bounds.
+// `mean` and `sd` are those of the normal before truncation. A half or bfloat16 is the float, rounded to the
+// nearest value within the bounds.
 template <class T>
 struct TruncatedNormal : detail::Prepared<detail::TruncatedNormalDescription, T> {
   using Real = detail::RealOf<T>;
   static_assert(std::is_floating_point_v<Real>, "TruncatedNormal is for floats");
 
-  TANDEM_FN TruncatedNormal(Real mean, Real sd, Real lo, Real hi) : TruncatedNormal::Prepared(mean, sd, lo, hi) {}
+  TANDEM_FN TruncatedNormal(Real mean, Real sd, Real lo, Real hi)
+      : TruncatedNormal::Prepared(mean, sd, lo, hi) {}
 };
 
 }  // namespace tandem

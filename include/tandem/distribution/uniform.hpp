@@ -59,16 +59,17 @@ class UniformSampler : public Sampler<UniformSampler<T, P>, T, 8 * sizeof(RealOf
 };
 
 struct StandardDescription : Description {
-  using Types = TypeList<bool, uint8_t, uint16_t, uint32_t, uint64_t, std::int8_t, std::int16_t, int32_t, int64_t, half,
-                         bfloat16, float, double>;
+  using Types = TypeList<bool, uint8_t, uint16_t, uint32_t, uint64_t, std::int8_t, std::int16_t, int32_t,
+                         int64_t, half, bfloat16, float, double>;
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {/*name=*/"standard",
-/*cpp_name=*/"Standard",
-/*python_name=*/nullptr,
-/*summary=*/"Any value of an integer type, or floats on [0, 1).",
-/*usual_type=*/"u64",
-/*examples=*/"bool; u8; u16; u32; u64; f16; bf16; f32; f64"};
+            /*cpp_name=*/"Standard",
+            /*python_name=*/nullptr,
+            /*summary=*/"Any value of an integer type, or floats on [0, 1).",
+            /*usual_type=*/"u64",
+            /*examples=*/"bool; u8; u16; u32; u64; f16; bf16; f32; f64",
+            /*parameters=*/{}};
   }
 
   // Integers of one width share their kernels.
@@ -84,11 +85,12 @@ struct UnitDescription : StandardDescription {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {/*name=*/"unit",
-/*cpp_name=*/"Standard",
-/*python_name=*/"random",
-/*summary=*/"Floats on [0, 1).",
-/*usual_type=*/"f64",
-/*examples=*/"f32"};
+            /*cpp_name=*/"Standard",
+            /*python_name=*/"random",
+            /*summary=*/"Floats on [0, 1).",
+            /*usual_type=*/"f64",
+            /*examples=*/"f32",
+            /*parameters=*/{}};
   }
 };
 
@@ -97,13 +99,14 @@ struct UniformDescription : Description {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {/*name=*/"uniform",
-/*cpp_name=*/"Uniform",
-/*python_name=*/"uniform",
-/*summary=*/"Floats on [low, high).",
-/*usual_type=*/"f64",
-/*examples=*/"f16 -1 2; bf16 -1 2; f32 -1 2; f64 -1 2",
-/*parameters=*/{{"a", "low", ParameterType::real, Constraint::finite, 0},
-{"b", "high", ParameterType::real, Constraint::finite, 1}}};
+            /*cpp_name=*/"Uniform",
+            /*python_name=*/"uniform",
+            /*summary=*/"Floats on [low, high).",
+            /*usual_type=*/"f64",
+            /*examples=*/"f16 -1 2; bf16 -1 2; f32 -1 2; f64 -1 2",
+            /*parameters=*/
+            {{"a", "low", ParameterType::real, Constraint::finite, 0},
+             {"b", "high", ParameterType::real, Constraint::finite, 1}}};
   }
 
   template <class T>
@@ -111,8 +114,10 @@ struct UniformDescription : Description {
     if (ordered_bits(a) > ordered_bits(b)) return "a must not exceed b (low must not exceed high)";
     if (!is_finite(exact::sub(b, a))) return "b - a (high - low) must be finite";
     if constexpr (is_short_float<T>) {
-      if (!rounds_to_finite<T>(a) || !rounds_to_finite<T>(b)) return "the output type cannot hold a bound this large";
-      if (!prepare<T, 0>(to_lane(a), to_lane(b)).has_values()) return "the output type has no value within the bounds";
+      if (!rounds_to_finite<T>(a) || !rounds_to_finite<T>(b))
+        return "the output type cannot hold a bound this large";
+      if (!prepare<T, 0>(to_lane(a), to_lane(b)).has_values())
+        return "the output type has no value within the bounds";
     }
     return nullptr;
   }
@@ -125,8 +130,8 @@ struct UniformDescription : Description {
 
 }  // namespace detail
 
-// `fma(u, b - a, a)` on [a, b): where that rounds to `b`, the next value below. With `a == b` it gives `a`. A half or
-// bfloat16 is the float, rounded to the nearest value within the bounds.
+// `fma(u, b - a, a)` on [a, b): where that rounds to `b`, the next value below. With `a == b` it gives `a`. A
+// half or bfloat16 is the float, rounded to the nearest value within the bounds.
 template <class T>
 struct Uniform : detail::Prepared<detail::UniformDescription, T> {
   static_assert(std::is_floating_point_v<detail::RealOf<T>>, "Uniform is for floats; see UniformInt");

@@ -12,8 +12,10 @@ struct AnyEngine {
   bool is_philox;
 
   AnyEngine() = default;
-  AnyEngine(const Tandem8x32& engine) : key(engine.key), log_chunk_length(engine.log_chunk_length), is_philox(false) {}
-  AnyEngine(const Philox4x32& engine) : key(engine.key), log_chunk_length(Philox4x32::log_chunk_length), is_philox(true) {}
+  AnyEngine(const Tandem8x32& engine)
+      : key(engine.key), log_chunk_length(engine.log_chunk_length), is_philox(false) {}
+  AnyEngine(const Philox4x32& engine)
+      : key(engine.key), log_chunk_length(Philox4x32::log_chunk_length), is_philox(true) {}
 
   // Calls `use` with the engine in its own type.
   template <class Use>

@@ -75,7 +75,8 @@ void check_pointer(const Where& where, const void* pointer, size_t alignment, ui
   require((reinterpret_cast<uintptr_t>(pointer) & (alignment - 1)) == 0,
           "tandem: the array's pointer is not aligned for its type");
   if (n != 0)
-    require(BackendOf<Where>::reaches(where, pointer), "tandem: the array is not in memory that this device can reach");
+    require(BackendOf<Where>::reaches(where, pointer),
+            "tandem: the array is not in memory that this device can reach");
 }
 
 template <class Where, class T>
@@ -95,7 +96,8 @@ bool overlap(const T* a, const T* b, uint64_t n) {
   return overlap({a, n * sizeof(T)}, {b, n * sizeof(T)});
 }
 
-// The output must not overlap the sampler's arrays, since a retry reads its parameters after its first attempt is stored.
+// The output must not overlap the sampler's arrays, since a retry reads its parameters after its first
+// attempt is stored.
 inline void check_no_overlap(ByteRange array, ByteRange output) {
   require(!overlap(array, output), "tandem: the output overlaps the distribution's table or parameters");
 }

@@ -20,11 +20,13 @@ Scan scan_entries(const ParameterArrays& arrays, uint64_t first, size_t count) {
   return [&]<size_t... I>(std::index_sequence<I...>) {
     using Rules = Described<D, T>;
     uint64_t room[sizeof...(I)][SCANNED_AT_ONCE];
-    (arrays.gather<ParameterOf<D, T, I>>(I, first, count, reinterpret_cast<ParameterOf<D, T, I>*>(room[I])), ...);
+    (arrays.gather<ParameterOf<D, T, I>>(I, first, count, reinterpret_cast<ParameterOf<D, T, I>*>(room[I])),
+     ...);
     Scan scan{0, 0};
     for (; scan.valid < count; ++scan.valid) {
       if (!Rules::is_valid(reinterpret_cast<const ParameterOf<D, T, I>*>(room[I])[scan.valid]...)) break;
-      scan.forms |= 1U << Rules::form_of(reinterpret_cast<const ParameterOf<D, T, I>*>(room[I])[scan.valid]...);
+      scan.forms |=
+          1U << Rules::form_of(reinterpret_cast<const ParameterOf<D, T, I>*>(room[I])[scan.valid]...);
     }
     return scan;
   }(std::make_index_sequence<parameter_count<D>>());
@@ -46,13 +48,14 @@ struct EntryRules {
 };
 
 template <class D, class T>
-inline constexpr EntryRules entry_rules = {scan_entries<D, T>, [](const ParameterArrays& arrays, uint64_t index) {
+inline constexpr EntryRules entry_rules = {scan_entries<D, T>,
+                                           [](const ParameterArrays& arrays, uint64_t index) {
                                              with_entries<D, T>(arrays, index, Described<D, T>::validate);
                                            }};
 
 // `poll` may be null.
-TANDEM_NOINLINE inline Scan scan_run(const EntryRules& rules, const ParameterArrays& arrays, uint64_t first, uint64_t count,
-                                     const std::function<void()>* poll) {
+TANDEM_NOINLINE inline Scan scan_run(const EntryRules& rules, const ParameterArrays& arrays, uint64_t first,
+                                     uint64_t count, const std::function<void()>* poll) {
   Scan all{0, 0};
   while (all.valid < count) {
     const size_t size = least<uint64_t>(count - all.valid, SCANNED_AT_ONCE);
@@ -64,9 +67,10 @@ TANDEM_NOINLINE inline Scan scan_run(const EntryRules& rules, const ParameterArr
   return all;
 }
 
-// Throws for the first element of `region` that has a bad parameter. Returns a bit for each form that they need.
-TANDEM_NOINLINE inline unsigned validate_entries(const EntryRules& rules, const ParameterArrays& arrays, const Region& region,
-                                                 const std::function<void()>* poll) {
+// Throws for the first element of `region` that has a bad parameter. Returns a bit for each form that they
+// need.
+TANDEM_NOINLINE inline unsigned validate_entries(const EntryRules& rules, const ParameterArrays& arrays,
+                                                 const Region& region, const std::function<void()>* poll) {
   // Broadcast arrays have fewer entries than the region has elements.
   if (const ParameterArrays distinct = arrays.distinct(); distinct.count < region.size()) {
     const Scan scan = scan_run(rules, distinct, 0, distinct.count, poll);

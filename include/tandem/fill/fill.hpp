@@ -32,7 +32,8 @@ Done<Where> run_region(Where& where, const PlanType& plan, const Region& region,
 
 // Calls `use(sampler, values)` with the sampler of a distribution, and `out` as an array of its type.
 template <class Where, class T, class D, class Use>
-auto with_output(const Where& where, T* out, const D& distribution, uint64_t wanted, const Wait<Where>& wait, const Use& use) {
+auto with_output(const Where& where, T* out, const D& distribution, uint64_t wanted, const Wait<Where>& wait,
+                 const Use& use) {
   static_assert(can_hold<T, typename D::value_type>, "the array's type is not the distribution's");
   return with_sampler_at(where, distribution, wanted, wait, [&]<class S>(const S& sampler) {
     return use(sampler, reinterpret_cast<typename S::value_type*>(out));
@@ -64,9 +65,8 @@ using StandardFor = Standard<std::conditional_t<is_integer<T>, BitsOf<T>, Native
 
 // The general form. Consecutive fills equal one long fill; where values come in pairs, at even cuts.
 template <class Where, class T, class G, detail::Distribution D>
-detail::Done<Where> fill(Where&& where, T* out, uint64_t n, G& rng,
-                                                    const D& distribution,
-                                                    const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> fill(Where&& where, T* out, uint64_t n, G& rng, const D& distribution,
+                         const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   if constexpr (std::is_void_v<Done<Where>>) {
     if (fill_mixed_forms(where, out, n, rng, &distribution)) return;
@@ -130,7 +130,8 @@ detail::Done<Where> fill_choice(Where&& where, uint32_t* out, uint64_t n, G& rng
 // A `WeightedChoice` outlives the fill even if it is a temporary.
 template <class Where, class G>
 detail::Done<Where> fill_choice(Where&& where, uint32_t* out, uint64_t n, G& rng,
-                                const std::derived_from<detail::OwnsTable> auto& owner, const detail::Wait<Where>& wait = {}) {
+                                const std::derived_from<detail::OwnsTable> auto& owner,
+                                const detail::Wait<Where>& wait = {}) {
   return fill_choice(where, out, n, rng, owner.entries(), wait);
 }
 

@@ -1,7 +1,8 @@
 // Arrays of parameters for the distributions that have two forms, which take different numbers of bits.
 //
-// In an array that mixes the forms, each element starts where the last one ended, so no element can be had alone. Only
-// a whole fill on the CPU takes such an array. Everything else first finds out which form the entries need.
+// In an array that mixes the forms, each element starts where the last one ended, so no element can be had
+// alone. Only a whole fill on the CPU takes such an array. Everything else first finds out which form the
+// entries need.
 #pragma once
 
 #include "tandem/distribution/per_element.hpp"
@@ -13,16 +14,19 @@ namespace tandem::detail {
 inline constexpr unsigned SECOND_FORM = 2, BOTH_FORMS = 3;
 
 [[noreturn]] inline void refuse_mixed_forms(const Metadata& metadata) {
-  throw std::invalid_argument(std::string("tandem::") + metadata.cpp_name +
-                              ": these arrays mix parameters that take different numbers of bits, which only a whole "
-                              "array on the host can do; draw each kind by itself");
+  throw std::invalid_argument(
+      std::string("tandem::") + metadata.cpp_name +
+      ": these arrays mix parameters that take different numbers of bits, which only a whole "
+      "array on the host can do; draw each kind by itself");
 }
 
-// Every combination of entries decides, not only those that a slice needs. This bounds the time that it takes.
+// Every combination of entries decides, not only those that a slice needs. This bounds the time that it
+// takes.
 inline void check_combinations(const ParameterArrays& distinct, uint64_t wanted) {
-  require<std::length_error>(distinct.count <= greatest(wanted, uint64_t{1} << 32),
-                             "tandem: a slice of this distribution reads every combination of its arrays' entries, and "
-                             "there are more than 2^32");
+  require<std::length_error>(
+      distinct.count <= greatest(wanted, uint64_t{1} << 32),
+      "tandem: a slice of this distribution reads every combination of its arrays' entries, and "
+      "there are more than 2^32");
 }
 
 // Sets `seen[form]` for the form of element `i`.
@@ -31,7 +35,9 @@ struct MarkForm {
   ParameterArrays parameters;
   uint32_t* seen;
 
-  TANDEM_FN void operator()(uint64_t i) const { mark(parameters.locate(i), std::make_index_sequence<parameter_count<D>>()); }
+  TANDEM_FN void operator()(uint64_t i) const {
+    mark(parameters.locate(i), std::make_index_sequence<parameter_count<D>>());
+  }
 
   template <size_t... I>
   TANDEM_FN void mark(const ParameterArrays::Offsets& at, std::index_sequence<I...> /*all*/) const {
@@ -62,14 +68,15 @@ unsigned forms_in(const Where& where, const TwoForms<D, T>& distinct, const Wait
 
 // Calls `use` with the sampler that makes `wanted` elements of a distribution there.
 template <class Where, class D, class Use>
-auto with_sampler_at(const Where& /*where*/, const D& distribution, uint64_t /*wanted*/, const Wait<Where>& /*wait*/,
-                     const Use& use) {
+auto with_sampler_at(const Where& /*where*/, const D& distribution, uint64_t /*wanted*/,
+                     const Wait<Where>& /*wait*/, const Use& use) {
   return with_sampler(distribution, use);
 }
 
 template <class Where, class D, class Use>
   requires requires(D d) { TwoForms(d); }
-auto with_sampler_at(const Where& where, const D& distribution, uint64_t wanted, const Wait<Where>& wait, const Use& use) {
+auto with_sampler_at(const Where& where, const D& distribution, uint64_t wanted, const Wait<Where>& wait,
+                     const Use& use) {
   return [&]<class Described, class T>(const TwoForms<Described, T>& arrays) {
     const TwoForms<Described, T> distinct(arrays.parameters.distinct());
     check_combinations(distinct.parameters, wanted);

@@ -13,9 +13,8 @@ namespace tandem {
 
 // Calls `function(index, value)` for the `n` elements of a fill.
 template <class Where, class G, detail::Distribution D, class Function>
-detail::Done<Where> for_each(Where&& where, uint64_t n, G& rng,
-                                                        const D& distribution, const Function& function,
-                                                        const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> for_each(Where&& where, uint64_t n, G& rng, const D& distribution,
+                             const Function& function, const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   const Call<typename D::value_type, Function> sink{function, 0};
   return with_sampler_at(where, distribution, n, wait, [&](const auto& sampler) {
@@ -26,9 +25,8 @@ detail::Done<Where> for_each(Where&& where, uint64_t n, G& rng,
 
 // The same for the elements of a slice. `index` counts in the whole array.
 template <class Where, class G, detail::Distribution D, class Function>
-detail::Done<Where> for_each(Where&& where, const Slice& slice, G& rng,
-                                                        const D& distribution, const Function& function,
-                                                        const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> for_each(Where&& where, const Slice& slice, G& rng, const D& distribution,
+                             const Function& function, const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   const Call<typename D::value_type, Function> sink{function, 0};
   return with_sampler_at(where, distribution, slice.size(), wait, [&](const auto& sampler) {
@@ -40,10 +38,9 @@ detail::Done<Where> for_each(Where&& where, const Slice& slice, G& rng,
 // `out[i] = function(in[i], value)`, with the wide loads and stores that `for_each` cannot make. The arrays
 // are the same, or do not overlap.
 template <class Where, class T, class G, detail::Distribution D, class Function>
-detail::Done<Where> transform(Where&& where, const detail::type_identity_t<T>* in, T* out,
-                                                         uint64_t n, G& rng, const D& distribution,
-                                                         const Function& function,
-                                                         const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> transform(Where&& where, const detail::type_identity_t<T>* in, T* out, uint64_t n, G& rng,
+                              const D& distribution, const Function& function,
+                              const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   const Combine<T, typename D::value_type, Function> sink{in, out, function};
   return with_sampler_at(where, distribution, n, wait, [&](const auto& sampler) {

@@ -53,8 +53,8 @@ detail::Done<Where> fill_permutation(Where&& where, T* out, uint64_t n, G& rng,
 
 // `out[i] = in[order[i]]`. The arrays must not overlap.
 template <class Where, class T, class G>
-detail::Done<Where> fill_shuffled(Where&& where, const detail::type_identity_t<T>* in, T* out, uint64_t n, G& rng,
-                                  const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> fill_shuffled(Where&& where, const detail::type_identity_t<T>* in, T* out, uint64_t n,
+                                  G& rng, const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   return consume_order(where, n, rng, [&](const Permutation& order) {
     check_pointer(where, in, n);

@@ -27,9 +27,8 @@ Done<Where> run_slice(Where& where, const PlanType& plan, const Region& region, 
 
 // `out` points at the slice's first element. `rng` moves past the whole array, so all shards stay in step.
 template <class Where, class T, class G, detail::Distribution D>
-detail::Done<Where> fill_slice(Where&& where, T* out, const Slice& slice, G& rng,
-                                                          const D& distribution,
-                                                          const detail::Wait<Where>& wait = {}) {
+detail::Done<Where> fill_slice(Where&& where, T* out, const Slice& slice, G& rng, const D& distribution,
+                               const detail::Wait<Where>& wait = {}) {
   using namespace detail;
   return with_output(where, out, distribution, slice.size(), wait, [&](const auto& sampler, auto* values) {
     return consume(where, rng, sampler, slice.whole_size(), [&](const auto& plan) {

@@ -10,8 +10,8 @@
 
 namespace tandem::detail {
 
-// `Self` has `bits<Width>()` and `sample_unit(sampler)`. A draw refuses an integer that its type cannot hold. It
-// trusts that `start <= end`, with a finite difference.
+// `Self` has `bits<Width>()` and `sample_unit(sampler)`. A draw refuses an integer that its type cannot hold.
+// It trusts that `start <= end`, with a finite difference.
 template <class Self>
 class Draws {
  public:
@@ -24,7 +24,8 @@ class Draws {
   // One element of a sampler, unchecked. `distribution(rng)` is the usual spelling.
   template <class S>
   TANDEM_FN typename S::value_type sample(const S& sampler) {
-    static_assert(!S::per_element, "a single draw has no index into arrays of parameters; use rng.at(i, distribution)");
+    static_assert(!S::per_element,
+                  "a single draw has no index into arrays of parameters; use rng.at(i, distribution)");
     return self().sample_unit(sampler).value[0];
   }
 
@@ -55,7 +56,9 @@ class Draws {
 
   TANDEM_FN float frand() { return to_uniform01(urand()).raw; }
   TANDEM_FN float frand(float range) { return frand(0, range); }
-  TANDEM_FN float frand(float start, float end) { return sample(prepare<UniformDescription, float>(start, end)); }
+  TANDEM_FN float frand(float start, float end) {
+    return sample(prepare<UniformDescription, float>(start, end));
+  }
 
   TANDEM_FN double drand() { return to_uniform01(urand64()).raw; }
   TANDEM_FN double drand(double range) { return drand(0, range); }
@@ -81,13 +84,16 @@ class Draws {
 
   // A `WeightedChoice` outlives this call even if it is a temporary.
   template <class Owner, class = IfOwnsTable<Owner>>
-  TANDEM_FN uint32_t choice(const Owner& owner) { return choice(owner.entries()); }
+  TANDEM_FN uint32_t choice(const Owner& owner) {
+    return choice(owner.entries());
+  }
 
  private:
   template <class T>
   TANDEM_FN T between(Checked<T> start, Checked<T> end) {
-    const char* message = sizeof(T) == 4 ? "tandem: the range or a bound does not fit this draw's 32-bit type"
-                                         : "tandem: the range or a bound does not fit this draw's 64-bit type";
+    const char* message = sizeof(T) == 4
+                              ? "tandem: the range or a bound does not fit this draw's 32-bit type"
+                              : "tandem: the range or a bound does not fit this draw's 64-bit type";
     const auto low = static_cast<BitsOf<T>>(start.get(message));
     const auto high = static_cast<BitsOf<T>>(end.get(message));
     return static_cast<T>(low + draw_below(self(), high - low));

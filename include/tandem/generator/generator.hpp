@@ -49,7 +49,8 @@ class Generator : public Stream<EngineType, Source>, public Draws<Generator<Self
 
   // Writes `n <= 2^33` children that depend on the position, and moves to the next block.
   TANDEM_FN void fork(Self* children, uint64_t n) {
-    if (require(children != nullptr || n == 0, "tandem: fork's children pointer is null")) fork_each(n, PutChild{children});
+    if (require(children != nullptr || n == 0, "tandem: fork's children pointer is null"))
+      fork_each(n, PutChild{children});
   }
 
   friend TANDEM_FN bool operator==(const Self& a, const Self& b) {
@@ -76,7 +77,8 @@ class Generator : public Stream<EngineType, Source>, public Draws<Generator<Self
   TANDEM_FN void fork_each(uint64_t n, const Put& put) {
     if (!require(n <= uint64_t{1} << 33, "tandem: fork takes at most 2^33 children")) return;
     const uint64_t block = this->position() / BLOCK_BITS;
-    if (!require<std::length_error>(block != ~uint64_t{0} / BLOCK_BITS, "tandem: fork at the stream's end")) return;
+    if (!require<std::length_error>(block != ~uint64_t{0} / BLOCK_BITS, "tandem: fork at the stream's end"))
+      return;
     const Generator parent = *this;  // `put` may overwrite it
     this->move_to((block + 1) * BLOCK_BITS);
     for (uint64_t i = 0; i < n; ++i) put(i, parent.child(Engine::fork_key(parent.key(), block, i)));

@@ -51,7 +51,8 @@ class FillKernel {
       : plan_(plan),
         region_(region),
         sink_(sink),
-        tiling_(choose_tiling(kernel_shape<S, RunSink>(), region, PlanType::Engine::seeks_by_stepping ? plan.chunk_length() : 1)) {}
+        tiling_(choose_tiling(kernel_shape<S, RunSink>(), region,
+                              PlanType::Engine::seeks_by_stepping ? plan.chunk_length() : 1)) {}
 
   uint64_t groups() const { return kernel_shape<S, RunSink>().groups(tiling_, region_); }
 #endif

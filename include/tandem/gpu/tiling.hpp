@@ -47,10 +47,12 @@ struct KernelShape {
 
 template <class S, class Sink>
 TANDEM_FN constexpr KernelShape kernel_shape() {
-  // A table is copied once a group, so those groups are larger, as far as local memory holds their misses. Longer strips
-  // spread the set-up and the last, half-empty retry; shorter ones keep the stores closer together.
+  // A table is copied once a group, so those groups are larger, as far as local memory holds their misses.
+  // Longer strips spread the set-up and the last, half-empty retry; shorter ones keep the stores closer
+  // together.
   return {S::table_bytes != 0 && S::width <= BLOCK_BITS ? 256 : 128,
-          S::is_light ? 32 : (S::width >= BLOCK_BITS || S::values == 2 ? 128 : 64), Shape<S, Sink>::row, Shape<S, Sink>::line};
+          S::is_light ? 32 : (S::width >= BLOCK_BITS || S::values == 2 ? 128 : 64), Shape<S, Sink>::row,
+          Shape<S, Sink>::line};
 }
 
 // `chunk_length` is 1 for an engine that starts anywhere at no cost.

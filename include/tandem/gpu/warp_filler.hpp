@@ -169,8 +169,8 @@ class WarpFiller {
   }
 
   // A rare miss waits long for its retry. If its line had left the cache by then, memory would have to read
-  // it back. So packets are stored for early eviction, and a miss touches its line with a plain store, which makes it
-  // stay.
+  // it back. So packets are stored for early eviction, and a miss touches its line with a plain store, which
+  // makes it stay.
   TANDEM_FN bool keeps_missed_lines() const {
     return S::can_miss && Sink::rewritable && plan_.sampler.misses_rarely();
   }

@@ -12,7 +12,8 @@ TANDEM_FN U shift_by(U x, U count) {
   return select(count < U(64), x << (count & U(63)), select(back < U(64), x >> (back & U(63)), U(0)));
 }
 
-// `n * x` with 64 bits each side of the point, rounded down. `x` is not negative, and the product is below 2^64.
+// `n * x` with 64 bits each side of the point, rounded down. `x` is not negative, and the product is below
+// 2^64.
 template <class U, class R>
 TANDEM_FN Wide<U> fixed_product(U n, R x) {
   using F = Format<double>;

@@ -31,9 +31,9 @@ TANDEM_FN Rebind<T, U> to_uniform01(U x) {
 template <class U, class T = RealFor<U>>
 TANDEM_FN Rebind<T, U> one_minus_uniform01(U x) {
 #ifdef TANDEM_ON_PTX
-  // With the top 24 bits `t` of `x`, `1 - u = -(t - 2^24) 2^-24`. Shifting ones in above `t` gives the integer
-  // `t - 2^24`. Adding a constant to the bits of its float then flips the sign and takes 24 off the exponent. That
-  // addition is free, since a logarithm's first step also adds a constant to those bits.
+  // With the top 24 bits `t` of `x`, `1 - u = -(t - 2^24) 2^-24`. Shifting ones in above `t` gives the
+  // integer `t - 2^24`. Adding a constant to the bits of its float then flips the sign and takes 24 off the
+  // exponent. That addition is free, since a logarithm's first step also adds a constant to those bits.
   if constexpr (sizeof(T) == 4)
     return from_bits<T>(to_bits(to_real<T>(halves(join(x, ~0U) >> 8).low)) + 0x74000000U);
 #endif

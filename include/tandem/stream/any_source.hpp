@@ -37,11 +37,13 @@ class AnySource {
 
 // Finishes a unit of the sampler `S` whose `words` missed, and writes its value.
 template <class S>
-TANDEM_NOINLINE void retry_from(const void* sampler, AnySource& fallback, const void* words, uint64_t index, void* value) {
+TANDEM_NOINLINE void retry_from(const void* sampler, AnySource& fallback, const void* words, uint64_t index,
+                                void* value) {
   if constexpr (S::can_miss) {
     UnitWords<S> own;
     copy_bytes(&own, words, sizeof(own));
-    const typename S::value_type result = retry_unit(*static_cast<const S*>(sampler), fallback, own.word, index);
+    const typename S::value_type result =
+        retry_unit(*static_cast<const S*>(sampler), fallback, own.word, index);
     copy_bytes(value, &result, sizeof(result));
   }
 }

@@ -1,5 +1,6 @@
-// How a distribution of the library describes itself. Its checks and messages follow from this, and so do its arrays of
-// parameters, its entries in C, Fortran, Python and the command line, its property tests and its benchmarks.
+// How a distribution of the library describes itself. Its checks and messages follow from this, and so do its
+// arrays of parameters, its entries in C, Fortran, Python and the command line, its property tests and its
+// benchmarks.
 //
 //   struct CauchyDescription : Description {
 //     using Types = RealTypes;
@@ -9,8 +10,8 @@
 //     static TANDEM_FN CauchySampler<P> prepare(P location, P scale) { return {location, scale}; }
 //   };
 //
-// `prepare` turns parameters into a sampler, which holds the terms that its map needs. Both are templates on lanes: `P`
-// is one number where all elements share their parameters, and a vector where each has its own.
+// `prepare` turns parameters into a sampler, which holds the terms that its map needs. Both are templates on
+// lanes: `P` is one number where all elements share their parameters, and a vector where each has its own.
 #pragma once
 
 #include "tandem/base/checked.hpp"
@@ -31,7 +32,15 @@ enum class ParameterType : uint8_t {
 };
 
 // "Normal" floats are those that are not zero, subnormal, infinite or NaN.
-enum class Constraint : uint8_t { none, finite, not_negative, positive, positive_normal, zero_or_normal, probability };
+enum class Constraint : uint8_t {
+  none,
+  finite,
+  not_negative,
+  positive,
+  positive_normal,
+  zero_or_normal,
+  probability
+};
 
 inline constexpr bool REQUIRED = true;
 inline constexpr unsigned MOST_PARAMETERS = 4;
@@ -51,9 +60,10 @@ struct Metadata {
   const char* python_name;  // null if no method follows from the description alone
   const char* summary;
   const char* usual_type;
-  // A type and parameters for each sampler and each branch of it, parted by semicolons. Each has a known answer.
+  // A type and parameters for each sampler and each branch of it, parted by semicolons. Each has a known
+  // answer.
   const char* examples;
-  Parameter parameters[MOST_PARAMETERS] = {};
+  Parameter parameters[MOST_PARAMETERS];
 
   TANDEM_FN constexpr unsigned parameter_count() const {
     unsigned count = 0;
@@ -64,12 +74,13 @@ struct Metadata {
 
 // The base of every description, with the defaults of its optional members.
 struct Description {
-  // With 2, `use_second<T>(parameters...)` chooses between two samplers that take different numbers of bits, and
-  // `prepare` makes the one numbered `Form`.
+  // With 2, `use_second<T>(parameters...)` chooses between two samplers that take different numbers of bits,
+  // and `prepare` makes the one numbered `Form`.
   template <class T>
   static constexpr unsigned forms = 1;
 
-  // If true, `build(where, parameters)` makes a table where the fills run, and no parameter may vary by element.
+  // If true, `build(where, parameters)` makes a table where the fills run, and no parameter may vary by
+  // element.
   static constexpr bool builds_table = false;
 
   // What is wrong with parameters that each meet their own constraint, or null.
@@ -142,8 +153,10 @@ inline const char* wording_of(Constraint constraint) {
   return wordings[static_cast<size_t>(constraint)];
 }
 
-// `bad` numbers the first parameter that breaks its own constraint. If none does, `cause` is the cross-check's.
-[[noreturn]] TANDEM_NOINLINE inline void throw_invalid(const Metadata& metadata, unsigned bad, const char* cause) {
+// `bad` numbers the first parameter that breaks its own constraint. If none does, `cause` is the
+// cross-check's.
+[[noreturn]] TANDEM_NOINLINE inline void throw_invalid(const Metadata& metadata, unsigned bad,
+                                                       const char* cause) {
   std::string message = std::string("tandem::") + metadata.cpp_name + ": ";
   if (bad == MOST_PARAMETERS) throw std::invalid_argument(message + cause);
   const Parameter& parameter = metadata.parameters[bad];
@@ -193,9 +206,9 @@ struct Described<D, T, std::index_sequence<I...>> {
   }
 
   // The base of the public class: the sampler, or the choice between two.
-  using Distribution = std::conditional_t<
-      forms == 2, Either<SamplerOf<0>, SamplerOf<forms - 1>, T>,
-      std::conditional_t<is_integer<T>, Alias<SamplerOf<0>, T>, SamplerOf<0>>>;
+  using Distribution =
+      std::conditional_t<forms == 2, Either<SamplerOf<0>, SamplerOf<forms - 1>, T>,
+                         std::conditional_t<is_integer<T>, Alias<SamplerOf<0>, T>, SamplerOf<0>>>;
 
   static TANDEM_FN Distribution make_trusted(ParameterOf<D, T, I>... p) {
     if constexpr (forms == 1) {
@@ -245,7 +258,8 @@ struct Prepared : Described<D, T>::Distribution {
 
  protected:
   template <class... P>
-  TANDEM_FN explicit Prepared(P... parameters) : Described<D, T>::Distribution(Described<D, T>::make(parameters...)) {}
+  TANDEM_FN explicit Prepared(P... parameters)
+      : Described<D, T>::Distribution(Described<D, T>::make(parameters...)) {}
 
   template <class... P>
   TANDEM_FN explicit Prepared(Unchecked /*tag*/, P... parameters)

@@ -5,10 +5,12 @@
 
 namespace tandem::detail {
 
-// The sampler comes by value, so that the caller's can stay in registers, unless it is as large as arrays make it.
+// The sampler comes by value, so that the caller's can stay in registers, unless it is as large as arrays
+// make it.
 template <class S, class Engine>
-TANDEM_COLD_FN typename S::value_type retry_alone(std::conditional_t<S::per_element, const S&, S> sampler, Engine engine, uint64_t position,
-                                                  UnitWords<S> words, uint64_t index) {
+TANDEM_COLD_FN typename S::value_type retry_alone(std::conditional_t<S::per_element, const S&, S> sampler,
+                                                  Engine engine, uint64_t position, UnitWords<S> words,
+                                                  uint64_t index) {
   Stream<Engine> fallback = fallback_at<S>(fallback_parent<S>(engine), position);
   return retry_unit(sampler, fallback, words.word, index);
 }

@@ -20,8 +20,8 @@ struct OneElement {
   }
 };
 
-// A GPU gives a run a strip at least, which costs about as much as 32 elements made alone, or 80 of an engine that need
-// not step to them.
+// A GPU gives a run a strip at least, which costs about as much as 32 elements made alone, or 80 of an engine
+// that need not step to them.
 TANDEM_FN bool has_short_runs(const Region& region, bool seeks_by_stepping) {
   return region.runs > 1 && region.length < (seeks_by_stepping ? 32 : 80);
 }

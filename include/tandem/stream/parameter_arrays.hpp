@@ -1,4 +1,5 @@
-// Where each element of a fill finds its parameters: in arrays that are broadcast by their strides, never expanded.
+// Where each element of a fill finds its parameters: in arrays that are broadcast by their strides, never
+// expanded.
 #pragma once
 
 #include "tandem/base/cxx20.hpp"
@@ -23,7 +24,8 @@ struct ParameterArrays {
   uint64_t extents[MOST_AXES] = {};
   Array arrays[MOST_PARAMETERS] = {};
 
-  // Adds the next slower axis, with each array's stride along it, in entries. Returns false if there is no room.
+  // Adds the next slower axis, with each array's stride along it, in entries. Returns false if there is no
+  // room.
   TANDEM_FN bool add_axis(uint64_t extent, const int64_t (&strides)[MOST_PARAMETERS]) {
     require<std::length_error>(extent == 0 || count <= ~uint64_t{0} / extent,
                                "tandem: the shape has 2^64 elements or more");
@@ -31,7 +33,8 @@ struct ParameterArrays {
     if (extent == 1) return true;
     bool continues = rank != 0;
     for (unsigned k = 0; continues && k < MOST_PARAMETERS; ++k)
-      continues = static_cast<uint64_t>(strides[k]) == static_cast<uint64_t>(arrays[k].strides[rank - 1]) * extents[rank - 1];
+      continues = static_cast<uint64_t>(strides[k]) ==
+                  static_cast<uint64_t>(arrays[k].strides[rank - 1]) * extents[rank - 1];
     if (continues) {
       extents[rank - 1] *= extent;
       return true;
@@ -65,7 +68,8 @@ struct ParameterArrays {
     int64_t lowest = 0;
     int64_t highest = 0;
     for (unsigned axis = 0; axis < rank; ++axis) {
-      const auto reach = static_cast<int64_t>(static_cast<uint64_t>(arrays[k].strides[axis]) * (extents[axis] - 1));
+      const auto reach =
+          static_cast<int64_t>(static_cast<uint64_t>(arrays[k].strides[axis]) * (extents[axis] - 1));
       (reach < 0 ? lowest : highest) += reach;
     }
     return {static_cast<const char*>(arrays[k].data) + (lowest * static_cast<int64_t>(size)),
@@ -81,7 +85,8 @@ struct ParameterArrays {
     Offsets offsets{};
     if (rank <= 1) {
       TANDEM_UNROLL
-      for (unsigned k = 0; k < MOST_PARAMETERS; ++k) offsets.of[k] = static_cast<int64_t>(index) * arrays[k].strides[0];
+      for (unsigned k = 0; k < MOST_PARAMETERS; ++k)
+        offsets.of[k] = static_cast<int64_t>(index) * arrays[k].strides[0];
       return offsets;
     }
     TANDEM_ROLLED

@@ -91,9 +91,11 @@ class RowCache {
     return block_at(engine, position);
 #else
     if (slot_ == NONE && (streak_ = in_order ? streak_ + 1 : 0) < STREAK) return block_at(engine, position);
-    // A signal handler that draws must leave the rows alone while the code that it interrupted reads or steps them.
+    // A signal handler that draws must leave the rows alone while the code that it interrupted reads or steps
+    // them.
     Rows& all = rows();
-    if (TANDEM_RARELY(all.in_use.load(std::memory_order_relaxed))) return OutOfLine::fetch(engine, position, false);
+    if (TANDEM_RARELY(all.in_use.load(std::memory_order_relaxed)))
+      return OutOfLine::fetch(engine, position, false);
     all.in_use.store(true, std::memory_order_relaxed);
     std::atomic_signal_fence(std::memory_order_seq_cst);
     const uint64_t row = position / ROW_BITS;
@@ -102,8 +104,9 @@ class RowCache {
                         engine.log_chunk_length, row, slot_);
       streak_ = 0;
     }
-    const Block block = TANDEM_RARELY(slot_ == NONE) ? OutOfLine::fetch(engine, position, false)
-                                                     : all.slots[slot_].block((position / BLOCK_BITS) % ROW_BLOCKS);
+    const Block block = TANDEM_RARELY(slot_ == NONE)
+                            ? OutOfLine::fetch(engine, position, false)
+                            : all.slots[slot_].block((position / BLOCK_BITS) % ROW_BLOCKS);
     std::atomic_signal_fence(std::memory_order_seq_cst);
     all.in_use.store(false, std::memory_order_relaxed);
     return block;

@@ -92,16 +92,16 @@ struct Sampler : detail::DistributionTag {
   // How much fast memory a GPU's kernel offers for the table.
   static constexpr unsigned table_bytes = 0;
 
-  // `map` takes the result first, unless that is `NoTable`. `place(pointer, count)` returns the array, or a faster
-  // copy of it. `place.guide(*this)` returns, on a GPU, a `Guide` with `guide_word(i)` for each `i` below
-  // `guide_size()`, and elsewhere `NoTable`.
+  // `map` takes the result first, unless that is `NoTable`. `place(pointer, count)` returns the array, or a
+  // faster copy of it. `place.guide(*this)` returns, on a GPU, a `Guide` with `guide_word(i)` for each `i`
+  // below `guide_size()`, and elsewhere `NoTable`.
   template <class Place>
   static TANDEM_FN detail::NoTable table(Place&& /*place*/) {
     return {};
   }
 
-  // The arrays of the user's memory that the sampler reads, numbered below `array_count`. A fill checks that its device
-  // can reach them, and that it will not write over them.
+  // The arrays of the user's memory that the sampler reads, numbered below `array_count`. A fill checks that
+  // its device can reach them, and that it will not write over them.
   static constexpr unsigned array_count = 2;
   static TANDEM_FN detail::ByteRange array(unsigned /*which*/) { return {nullptr, 0}; }
 

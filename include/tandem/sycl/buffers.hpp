@@ -26,8 +26,8 @@ sycl::event fill_buffer(const sycl::queue& queue, sycl::buffer<T, Rank, Allocato
 }  // namespace detail
 
 template <class T, int Rank, class Allocator, class G, detail::Distribution D>
-sycl::event fill(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer,
-                                            G& rng, const D& distribution) {
+sycl::event fill(const sycl::queue& queue, sycl::buffer<T, Rank, Allocator> buffer, G& rng,
+                 const D& distribution) {
   static_assert(detail::can_hold<T, typename D::value_type>, "the buffer's type is not the distribution's");
   return detail::fill_buffer(queue, buffer, buffer.size(), rng, distribution);
 }

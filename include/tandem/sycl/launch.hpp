@@ -59,10 +59,11 @@ using SingleItemKernels = cpu::InlineKernels<cpu::Packs>;
 using SingleItemKernels = cpu::InlineKernels<cpu::OneLane>;
 #endif
 
-// Every NVIDIA card has this much local memory, and sub-groups of 32. So a kernel that fits never takes the CPU's shape
-// there, and need not be compiled in it, which takes long.
+// Every NVIDIA card has this much local memory, and sub-groups of 32. So a kernel that fits never takes the
+// CPU's shape there, and need not be compiled in it, which takes long.
 template <class PlanType, class Sink>
-inline constexpr bool always_fits_on_nvidia = sizeof(typename gpu::FillKernel<PlanType, Sink>::LocalMemory) <= 48 << 10;
+inline constexpr bool always_fits_on_nvidia =
+    sizeof(typename gpu::FillKernel<PlanType, Sink>::LocalMemory) <= 48 << 10;
 
 // The CPU's shape: each work item does a task alone, with vectors of its own.
 template <class PlanType, class Sink>
@@ -82,7 +83,8 @@ struct SyclSingleItemKernel {
     constexpr bool may_run = true;
 #endif
     if constexpr (may_run)
-      cpu::fill_share(SingleItemKernels{}, plan, region, sink, tasks.share(first_task + item.get_group_linear_id()));
+      cpu::fill_share(SingleItemKernels{}, plan, region, sink,
+                      tasks.share(first_task + item.get_group_linear_id()));
   }
 };
 
@@ -123,7 +125,7 @@ void require_buffers(sycl::handler& handler, const BufferSink<T, Accessor>& sink
 // A queue with the choices that tests change, so that a machine without a GPU can reach every path.
 struct ShapedQueue {
   sycl::queue queue;
-  bool in_teams = false;              // a CPU device takes the GPU's shape too
+  bool in_teams = false;             // a CPU device takes the GPU's shape too
   uint64_t most_items = 0x7fffffff;  // of one launch; DPC++ wants ids to fit an int
 };
 
@@ -175,9 +177,10 @@ struct Backend<Where> {
     using Kernel = gpu::FillKernel<PlanType, Sink>;
     if (takes_teams(shaped(where), sizeof(typename Kernel::LocalMemory))) {
       const Kernel kernel(plan, region, sink);
-      return launch(where, kernel.groups(), Kernel::THREADS, sink, wait, [&](uint64_t first, sycl::handler& handler) {
-        return SyclTeamKernel<Kernel>{kernel, first, {1, handler}};
-      });
+      return launch(where, kernel.groups(), Kernel::THREADS, sink, wait,
+                    [&](uint64_t first, sycl::handler& handler) {
+                      return SyclTeamKernel<Kernel>{kernel, first, {1, handler}};
+                    });
     }
     const cpu::Tasks tasks(plan, region, SINGLE_ITEM_TASK_ROWS);
     return launch(where, tasks.count(), 1, sink, wait, [&](uint64_t first, sycl::handler& /*handler*/) {
@@ -208,17 +211,19 @@ struct Backend<Where> {
            device.get_info<sycl::info::device::local_mem_size>() >= local_bytes;
   }
 
-  // Runs `groups` groups, in as many launches as their ids need. `make(first_group, handler)` gives each one's kernel.
+  // Runs `groups` groups, in as many launches as their ids need. `make(first_group, handler)` gives each
+  // one's kernel.
   template <class Sink, class Make>
-  static sycl::event launch(const Where& where, uint64_t groups, uint64_t threads, const Sink& sink, const Wait& wait,
-                            const Make& make) {
+  static sycl::event launch(const Where& where, uint64_t groups, uint64_t threads, const Sink& sink,
+                            const Wait& wait, const Make& make) {
     const uint64_t most_groups = shaped(where).most_items / threads;
     sycl::event done;
     for (uint64_t first = 0; first < groups; first += most_groups) {
       done = submit(where, wait, [&](sycl::handler& handler) {
         if (first != 0) handler.depends_on(done);
         require_buffers(handler, sink);
-        handler.parallel_for(sycl::nd_range<1>(least(groups - first, most_groups) * threads, threads), make(first, handler));
+        handler.parallel_for(sycl::nd_range<1>(least(groups - first, most_groups) * threads, threads),
+                             make(first, handler));
       });
     }
     return done;

@@ -90,8 +90,8 @@ class IntegerMap {
 template <class T>
 bool holds_range(int64_t lo, int64_t last) {
   if constexpr (std::is_integral_v<T>) {
-    const auto most =
-        static_cast<int64_t>(std::is_same_v<T, bool> ? 1 : least<uint64_t>(largest_of<T>, largest_of<int64_t>));
+    const auto most = static_cast<int64_t>(
+        std::is_same_v<T, bool> ? 1 : least<uint64_t>(largest_of<T>, largest_of<int64_t>));
     return last <= most && lo >= (std::is_signed_v<T> ? -most - 1 : 0);
   } else {
     constexpr int digits = std::is_same_v<T, half>       ? 11

@@ -9,7 +9,8 @@
 
 namespace tandem::runtime::cuda {
 
-// One of the entry points of tandem/cuda/kernels.hpp. It is made only from the names of the library's own types.
+// One of the entry points of tandem/cuda/kernels.hpp. It is made only from the names of the library's own
+// types.
 struct KernelName {
   std::string entry;     // `cuda_fill` or `cuda_each`
   std::string argument;  // the type of its first argument
@@ -24,8 +25,8 @@ struct Binary {
   std::string symbol, image;
 };
 
-// The kernel for a card of this compute capability, such as 90, from the disk's cache if it is there. `driver_version`
-// is as CUDA counts it, such as 13000.
+// The kernel for a card of this compute capability, such as 90, from the disk's cache if it is there.
+// `driver_version` is as CUDA counts it, such as 13000.
 Binary build_kernel(const KernelName& name, int capability, int driver_version);
 
 }  // namespace tandem::runtime::cuda

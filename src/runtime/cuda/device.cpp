@@ -11,7 +11,9 @@ namespace cuda {
 const Driver& driver() {
   static const Driver functions = [] {
     void* library = dlopen("libcuda.so.1", RTLD_LAZY);
-    if (library == nullptr) throw Unavailable("tandem: CUDA fills need NVIDIA's driver (libcuda.so.1); install one for CUDA 12 or later");
+    if (library == nullptr)
+      throw Unavailable(
+          "tandem: CUDA fills need NVIDIA's driver (libcuda.so.1); install one for CUDA 12 or later");
     const Driver loaded{library};
     try {
       loaded.check(loaded.init(0), "starting NVIDIA's driver");
@@ -27,7 +29,8 @@ namespace {
 
 using namespace detail;
 
-// Makes a context current for its lifetime. Popping restores the thread's own, or none, and never creates one.
+// Makes a context current for its lifetime. Popping restores the thread's own, or none, and never creates
+// one.
 class InContext {
  public:
   explicit InContext(Handle context) {
@@ -85,10 +88,12 @@ class Card {
   Handle load(const KernelName& name) const {
     int version = 0;
     driver().version(&version);
-    const Binary binary = build_kernel(name, (10 * attribute(COMPUTE_CAPABILITY_MAJOR)) + attribute(COMPUTE_CAPABILITY_MINOR), version);
+    const Binary binary = build_kernel(
+        name, (10 * attribute(COMPUTE_CAPABILITY_MAJOR)) + attribute(COMPUTE_CAPABILITY_MINOR), version);
     Handle library = nullptr;
     Handle kernel = nullptr;
-    driver().check(driver().load(&library, binary.image.data(), nullptr, nullptr, 0, nullptr, nullptr, 0), "loading a kernel");
+    driver().check(driver().load(&library, binary.image.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+                   "loading a kernel");
     driver().check(driver().find_kernel(&kernel, library, binary.symbol.c_str()), "loading a kernel");
     return kernel;
   }
@@ -110,8 +115,9 @@ class CudaDevice : public Device {
     void* memory = nullptr;
     driver().check(driver().allocate(&memory, greatest<size_t>(bytes, 1)), "an allocation");
     return {memory, [context = card().context(), stream = stream_](void* pointer) mutable {
-              if (driver().push_context(context) != 0) return;  // the context has ended, and its memory with it
-              driver().synchronize(stream);                     // `cuMemFree` only "may" wait
+              if (driver().push_context(context) != 0)
+                return;                      // the context has ended, and its memory with it
+              driver().synchronize(stream);  // `cuMemFree` only "may" wait
               driver().free(pointer);
               driver().pop_context(&context);
             }};
@@ -143,18 +149,20 @@ class CudaDevice : public Device {
     int status = 0;
     driver().check(driver().is_capturing(stream_, &status), "a query of the stream");
     require(status == 0,
-            "tandem: the stream is capturing a graph, and each replay would repeat this fill's numbers; draw beforehand, "
+            "tandem: the stream is capturing a graph, and each replay would repeat this fill's numbers; draw "
+            "beforehand, "
             "into the array that the graph reads");
   }
 
   void each(uint64_t count, const ItemKernel& kernel) override {
     const InContext entered(card().context());
-    launch_items(card().kernel(&kernel.type, 0, [&] { return item_kernel_name(kernel.type, kernel.bytes); }), kernel.function, count);
+    launch_items(card().kernel(&kernel.type, 0, [&] { return item_kernel_name(kernel.type, kernel.bytes); }),
+                 kernel.function, count);
   }
 
  protected:
-  void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region, void* out,
-             int64_t stride) override {
+  void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region,
+             void* out, int64_t stride) override {
     const InContext entered(card().context());
     const FillLaunch fill(d, engine, start, region, out, stride);
     Handle kernel = card().kernel(d.kind, fill.flavour(), [&] { return fill.name(); });
@@ -176,7 +184,8 @@ class CudaDevice : public Device {
   }
 
   void launch(Handle kernel, uint64_t groups, unsigned threads, const void** arguments) {
-    driver().check(driver().launch(kernel, gpu::checked_groups(groups), 1, 1, threads, 1, 1, 0, stream_, const_cast<void**>(arguments), nullptr),
+    driver().check(driver().launch(kernel, gpu::checked_groups(groups), 1, 1, threads, 1, 1, 0, stream_,
+                                   const_cast<void**>(arguments), nullptr),
                    "a kernel launch");
   }
 

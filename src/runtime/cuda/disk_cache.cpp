@@ -20,12 +20,15 @@ constexpr uintmax_t LARGEST_FILE = 64 << 20;
 std::string hash_of(std::string_view text) { return std::to_string(fnv1a(text.data(), text.size())); }
 
 // A file has the key, the value's hash and the value.
-std::string contents_of(const std::string& key, std::string_view value) { return (key + '\0' + hash_of(value) + '\0').append(value); }
+std::string contents_of(const std::string& key, std::string_view value) {
+  return (key + '\0' + hash_of(value) + '\0').append(value);
+}
 
 }  // namespace
 
 fs::path DiskCache::usual_directory() {
-  if (const char* cache = secure_getenv("XDG_CACHE_HOME"); cache != nullptr && cache[0] == '/') return fs::path(cache) / "tandem";
+  if (const char* cache = secure_getenv("XDG_CACHE_HOME"); cache != nullptr && cache[0] == '/')
+    return fs::path(cache) / "tandem";
   const char* home = secure_getenv("HOME");
   return home != nullptr && home[0] == '/' ? fs::path(home) / ".cache/tandem" : fs::path();
 }
@@ -36,7 +39,8 @@ DiskCache::DiskCache(const fs::path& directory) {
   mkdir(directory.c_str(), S_IRWXU);
   descriptor_ = open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   struct stat status{};
-  if (fstat(descriptor_, &status) == 0 && status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0)
+  if (fstat(descriptor_, &status) == 0 && status.st_uid == geteuid() &&
+      (status.st_mode & (S_IWGRP | S_IWOTH)) == 0)
     directory_ = "/proc/self/fd/" + std::to_string(descriptor_);
 }
 
@@ -66,7 +70,8 @@ void DiskCache::save(const std::string& key, const std::string& value) const {
   const int file = mkostemp(draft.data(), O_CLOEXEC);
   if (file < 0) return;
   const bool written = write(file, contents.data(), contents.size()) == std::ssize(contents);
-  if (close(file) != 0 || !written || rename(draft.c_str(), (directory_ / hash_of(key)).c_str()) != 0) unlink(draft.c_str());
+  if (close(file) != 0 || !written || rename(draft.c_str(), (directory_ / hash_of(key)).c_str()) != 0)
+    unlink(draft.c_str());
 }
 
 }  // namespace tandem::runtime::cuda

@@ -1,4 +1,5 @@
-// Compiled kernels on disk, for later processes. Whatever goes wrong with it costs a compilation, and nothing else.
+// Compiled kernels on disk, for later processes. Whatever goes wrong with it costs a compilation, and nothing
+// else.
 #pragma once
 
 #include <filesystem>
@@ -12,8 +13,8 @@ class DiskCache {
   // `tandem` in XDG_CACHE_HOME, or else in ~/.cache. It is empty if there is neither.
   static std::filesystem::path usual_directory();
 
-  // It makes the directory, for this user alone. One that anybody else could have written to is not used, since its
-  // files are code that we would run.
+  // It makes the directory, for this user alone. One that anybody else could have written to is not used,
+  // since its files are code that we would run.
   explicit DiskCache(const std::filesystem::path& directory);
   DiskCache(const DiskCache&) = delete;
   DiskCache& operator=(const DiskCache&) = delete;
@@ -27,7 +28,8 @@ class DiskCache {
 
  private:
   int descriptor_ = -1;
-  // The directory by way of its descriptor, so that nobody can swap it after it was checked. Empty if it is not used.
+  // The directory by way of its descriptor, so that nobody can swap it after it was checked. Empty if it is
+  // not used.
   std::filesystem::path directory_;
 };
 

@@ -1,4 +1,5 @@
-// The functions of CUDA's driver that we call. tests/back_ends/cuda_test.cu compares these numbers with cuda.h.
+// The functions of CUDA's driver that we call. tests/back_ends/cuda_test.cu compares these numbers with
+// cuda.h.
 #pragma once
 
 #include "runtime/cuda/shared_library.hpp"
@@ -8,7 +9,8 @@ namespace tandem::runtime::cuda {
 using Status = int;
 using Handle = void*;
 
-inline constexpr int COMPUTE_CAPABILITY_MAJOR = 75, COMPUTE_CAPABILITY_MINOR = 76, PAGEABLE_MEMORY_ACCESS = 88;
+inline constexpr int COMPUTE_CAPABILITY_MAJOR = 75, COMPUTE_CAPABILITY_MINOR = 76,
+                     PAGEABLE_MEMORY_ACCESS = 88;
 inline constexpr int POINTER_MEMORY_TYPE = 2, POINTER_DEVICE_POINTER = 3;
 inline constexpr unsigned MEMORY_TYPE_DEVICE = 2;
 
@@ -29,20 +31,24 @@ struct Driver {
   Import<Status(Handle, Handle*)> stream_context{library, "cuStreamGetCtx"};
   Import<Status(Handle, int*)> is_capturing{library, "cuStreamIsCapturing"};
   Import<Status(Handle)> synchronize{library, "cuStreamSynchronize"};
-  Import<Status(unsigned, const int*, void**, const void*)> pointer_attributes{library, "cuPointerGetAttributes"};
+  Import<Status(unsigned, const int*, void**, const void*)> pointer_attributes{library,
+                                                                               "cuPointerGetAttributes"};
   Import<Status(void**, size_t)> allocate{library, "cuMemAlloc_v2"};
   Import<Status(void*)> free{library, "cuMemFree_v2"};
   Import<Status(void*, const void*, size_t, Handle)> copy{library, "cuMemcpyAsync"};
-  Import<Status(Handle*, const void*, int*, void**, unsigned, int*, void**, unsigned)> load{library, "cuLibraryLoadData"};
+  Import<Status(Handle*, const void*, int*, void**, unsigned, int*, void**, unsigned)> load{
+      library, "cuLibraryLoadData"};
   Import<Status(Handle*, Handle, const char*)> find_kernel{library, "cuLibraryGetKernel"};
-  Import<Status(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**, void**)> launch{
-      library, "cuLaunchKernel"};
+  Import<Status(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**,
+                void**)>
+      launch{library, "cuLaunchKernel"};
 
   void check(Status status, const char* action) const {
     if (status == 0) return;
     const char* cause = nullptr;
     error_string(status, &cause);
-    throw std::runtime_error(std::string("tandem: ") + action + " failed: " + (cause != nullptr ? cause : "unknown error"));
+    throw std::runtime_error(std::string("tandem: ") + action +
+                             " failed: " + (cause != nullptr ? cause : "unknown error"));
   }
 };
 

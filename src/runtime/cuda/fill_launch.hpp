@@ -6,13 +6,15 @@
 
 namespace tandem::runtime::cuda {
 
-// Its bytes are those of a `gpu::FillKernel`, or of a `OneElement`: a plan, a region, a sink, and for the first a
-// tiling. The kernel's source asserts that the sizes agree.
+// Its bytes are those of a `gpu::FillKernel`, or of a `OneElement`: a plan, a region, a sink, and for the
+// first a tiling. The kernel's source asserts that the sizes agree.
 class FillLaunch {
  public:
-  FillLaunch(const AnyDistribution& d, const detail::AnyEngine& engine, uint64_t start, const detail::Region& region, void* out,
-             int64_t stride)
-      : kind_(*d.kind), is_philox_(engine.is_philox), element_alone_(detail::has_short_runs(region, !engine.is_philox)) {
+  FillLaunch(const AnyDistribution& d, const detail::AnyEngine& engine, uint64_t start,
+             const detail::Region& region, void* out, int64_t stride)
+      : kind_(*d.kind),
+        is_philox_(engine.is_philox),
+        element_alone_(detail::has_short_runs(region, !engine.is_philox)) {
     using namespace detail;
     copy_bytes(argument_, d.sampler, kind_.bytes);
     bytes_ = kind_.bytes;
@@ -22,7 +24,8 @@ class FillLaunch {
     append(region);
     append(Store<char>{static_cast<char*>(out), stride});
     if (element_alone_) return;
-    const gpu::Tiling tiling = gpu::choose_tiling(kind_.kernel_shape, region, is_philox_ ? 1 : chunk_length_of(engine));
+    const gpu::Tiling tiling =
+        gpu::choose_tiling(kind_.kernel_shape, region, is_philox_ ? 1 : chunk_length_of(engine));
     append(tiling);
     groups_ = kind_.kernel_shape.groups(tiling, region);
   }

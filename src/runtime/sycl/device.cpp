@@ -24,7 +24,8 @@ class SyclDevice : public Device {
   const ShapedQueue& where() const { return where_; }
 
   std::string name() const override {
-    return (where_.queue.get_device().is_cpu() ? "sycl_cpu_" : "sycl_gpu_") + std::to_string(number_) + (where_.in_teams ? "_teams" : "");
+    return (where_.queue.get_device().is_cpu() ? "sycl_cpu_" : "sycl_gpu_") + std::to_string(number_) +
+           (where_.in_teams ? "_teams" : "");
   }
 
   bool has(const AnyDistribution& d, const AnyGenerator& rng) const override {
@@ -32,21 +33,30 @@ class SyclDevice : public Device {
   }
 
   std::shared_ptr<void> allocate(size_t bytes) override { return sycl_allocate(where_.queue, bytes); }
-  void copy(void* to, const void* from, size_t bytes) override { Backend<ShapedQueue>::download(where_, to, from, bytes); }
+  void copy(void* to, const void* from, size_t bytes) override {
+    Backend<ShapedQueue>::download(where_, to, from, bytes);
+  }
   void wait() override { where_.queue.wait_and_throw(); }
   bool reaches(const void* pointer) override { return Backend<ShapedQueue>::reaches(where_, pointer); }
 
-  void fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) override { sample_on(where_, out, type, k, n, rng); }
-  void run(uint64_t* out, const AnyGenerator& rng, const Script& script) override { run_on(where_, out, rng, script); }
+  void fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) override {
+    sample_on(where_, out, type, k, n, rng);
+  }
+  void run(uint64_t* out, const AnyGenerator& rng, const Script& script) override {
+    run_on(where_, out, rng, script);
+  }
 
   void each(uint64_t /*count*/, const ItemKernel& /*kernel*/) override {
     throw Unavailable("tandem: SYCL cannot run a kernel whose type is known only at run time");
   }
 
  protected:
-  void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region, void* out, int64_t stride) override {
+  void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region,
+             void* out, int64_t stride) override {
     const SyclStore function = store_for(*d.kind, engine.is_philox);
-    if (function == nullptr) throw Unavailable("tandem: this build has no SYCL kernel for this distribution; see TANDEM_SYCL_SAMPLERS");
+    if (function == nullptr)
+      throw Unavailable(
+          "tandem: this build has no SYCL kernel for this distribution; see TANDEM_SYCL_SAMPLERS");
     function(where_, d.sampler, engine, start, region, out, stride);
   }
 
@@ -57,7 +67,9 @@ class SyclDevice : public Device {
 
 }  // namespace
 
-std::shared_ptr<Device> sycl_device(const ShapedQueue& where, size_t number) { return std::make_shared<SyclDevice>(where, number); }
+std::shared_ptr<Device> sycl_device(const ShapedQueue& where, size_t number) {
+  return std::make_shared<SyclDevice>(where, number);
+}
 
 const ShapedQueue* queue_of(const Device& device) {
   const auto* own = dynamic_cast<const SyclDevice*>(&device);

@@ -15,8 +15,9 @@ std::shared_ptr<Device> sycl_device(const detail::ShapedQueue& where, size_t num
 // Null for another back end's device.
 const detail::ShapedQueue* queue_of(const Device& device);
 
-using SyclStore = void (*)(const detail::ShapedQueue& where, const void* sampler, const detail::AnyEngine& engine, uint64_t start,
-                           const detail::Region& region, void* out, int64_t stride);
+using SyclStore = void (*)(const detail::ShapedQueue& where, const void* sampler,
+                           const detail::AnyEngine& engine, uint64_t start, const detail::Region& region,
+                           void* out, int64_t stride);
 
 // For each type of sampler, with Tandem8x32 and with Philox4x32. One that this build leaves out is null.
 using SyclStores = std::unordered_map<std::type_index, std::array<SyclStore, 2>>;

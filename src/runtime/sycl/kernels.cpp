@@ -1,5 +1,6 @@
-// The fills' SYCL kernels. This file is compiled TANDEM_SYCL_PARTS times, and each TANDEM_SYCL_PART takes its share of
-// the samplers, so that they compile side by side. TANDEM_SYCL_SAMPLERS says which samplers there are.
+// The fills' SYCL kernels. This file is compiled TANDEM_SYCL_PARTS times, and each TANDEM_SYCL_PART takes its
+// share of the samplers, so that they compile side by side. TANDEM_SYCL_SAMPLERS says which samplers there
+// are.
 #include "runtime/sycl/device.hpp"
 #include "tandem/fill/slice.hpp"
 
@@ -8,7 +9,8 @@ namespace {
 
 using namespace detail;
 
-// `typical` is one sampler for each mix of the traits that shape a kernel. `shared` leaves out arrays of parameters.
+// `typical` is one sampler for each mix of the traits that shape a kernel. `shared` leaves out arrays of
+// parameters.
 enum class Samplers : uint8_t { typical, shared, all };
 constexpr Samplers CHOSEN = Samplers::TANDEM_SYCL_SAMPLERS;
 
@@ -26,8 +28,8 @@ struct ElementSamplers<D, T, Form> {
 template <class D, class T, unsigned Form>
 using PickElementSamplers = typename ElementSamplers<D, T, Form>::Type;
 
-// The engine matters only to how a kernel steps, pairs and retries, so fewer traits tell Philox's kernels apart. The same
-// holds for arrays of parameters.
+// The engine matters only to how a kernel steps, pairs and retries, so fewer traits tell Philox's kernels
+// apart. The same holds for arrays of parameters.
 template <class S>
 constexpr auto traits_of(bool is_philox) {
   const bool coarse = is_philox || S::per_element;
@@ -36,8 +38,8 @@ constexpr auto traits_of(bool is_philox) {
 }
 
 template <class Engine, class S>
-void store(const ShapedQueue& where, const void* sampler, const AnyEngine& any, uint64_t start, const Region& region, void* out,
-           int64_t stride) {
+void store(const ShapedQueue& where, const void* sampler, const AnyEngine& any, uint64_t start,
+           const Region& region, void* out, int64_t stride) {
   Engine engine{};
   any.visit([&](auto own) {
     if constexpr (std::is_same_v<decltype(own), Engine>) engine = own;
@@ -50,7 +52,8 @@ template <class... S, size_t... I>
 void add_all(SyclStores& stores, TypeList<S...> /*samplers*/, std::index_sequence<I...> /*places*/) {
   constexpr auto is_chosen = [](size_t place, bool is_philox) {
     const std::array traits = {traits_of<S>(is_philox)...};
-    if (CHOSEN == Samplers::typical) return std::ranges::find(traits, traits[place]) == traits.begin() + place;
+    if (CHOSEN == Samplers::typical)
+      return std::ranges::find(traits, traits[place]) == traits.begin() + place;
     return CHOSEN == Samplers::all || !std::array{S::per_element...}[place];
   };
   const auto add = [&]<class Sampler, size_t Place>() {

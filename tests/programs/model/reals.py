@@ -36,6 +36,14 @@ def gumbel(stream, n, real, location, scale):
         yield fma(minus_log(-log), scale, location)
 
 
+def weighted_sample(stream, n, weights):
+    def clock(w):
+        return minus_log(w * 2.0**200) + 138.62943611198907 if w < 2.0**-900 else minus_log(w)
+
+    noise = list(gumbel(stream, len(weights), np.float64, np.float64(0), np.float64(1)))
+    return [i for _, i in sorted((clock(w) - noise[i], i) for i, w in enumerate(weights) if w > 0)][:n]
+
+
 def log_normal(stream, n, real, mean, sd):
     if real is F32:
         normals = [z for _ in range(0, n, 2) for z in float_normals(stream.draw(32), stream.draw(32))][:n]

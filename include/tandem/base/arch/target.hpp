@@ -1,5 +1,5 @@
-// Chooses the operations of the target that this pass of the compiler is for. Every target has those of namespace
-// `rounded`; see base/exact.hpp. No assembly for a GPU stands outside this folder.
+// Chooses the operations of the target that this pass of the compiler is for. Every target has those of
+// namespace `rounded`; see base/exact.hpp. No assembly for a GPU stands outside this folder.
 #pragma once
 
 #include "tandem/base/compiler.hpp"

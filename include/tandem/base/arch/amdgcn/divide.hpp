@@ -1,8 +1,8 @@
 // Correctly rounded double division on AMD's GPUs.
 //
-// Under fast math, which is icpx's default, `a / b` becomes Newton's steps alone, and no pragma prevents that. This is
-// the hardware's whole sequence: it scales the operands into a safe range first, and afterwards undoes the scaling and
-// handles zeros, infinities and NaN.
+// Under fast math, which is icpx's default, `a / b` becomes Newton's steps alone, and no pragma prevents
+// that. This is the hardware's whole sequence: it scales the operands into a safe range first, and afterwards
+// undoes the scaling and handles zeros, infinities and NaN.
 #pragma once
 
 #include "tandem/base/bits.hpp"
@@ -16,8 +16,10 @@ TANDEM_FN double divide(double a, double b) {
   const double denominator = __builtin_amdgcn_div_scale(a, b, false, &unused);
   const double numerator = __builtin_amdgcn_div_scale(a, b, true, &scaled);
   double inverse = __builtin_amdgcn_rcp(denominator);
-  inverse = __builtin_elementwise_fma(inverse, __builtin_elementwise_fma(-denominator, inverse, 1.0), inverse);
-  inverse = __builtin_elementwise_fma(inverse, __builtin_elementwise_fma(-denominator, inverse, 1.0), inverse);
+  inverse =
+      __builtin_elementwise_fma(inverse, __builtin_elementwise_fma(-denominator, inverse, 1.0), inverse);
+  inverse =
+      __builtin_elementwise_fma(inverse, __builtin_elementwise_fma(-denominator, inverse, 1.0), inverse);
   const double quotient = numerator * inverse;
   const double remainder = __builtin_elementwise_fma(-denominator, quotient, numerator);
   return __builtin_amdgcn_div_fixup(__builtin_amdgcn_div_fmas(remainder, inverse, quotient, scaled), b, a);

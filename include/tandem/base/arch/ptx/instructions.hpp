@@ -1,5 +1,5 @@
-// The PTX instructions that compilers do not choose by themselves, for CUDA and SYCL alike. rounded.hpp has the
-// floating-point ones.
+// The PTX instructions that compilers do not choose by themselves, for CUDA and SYCL alike. rounded.hpp has
+// the floating-point ones.
 #pragma once
 
 #include "tandem/base/bits.hpp"
@@ -13,7 +13,9 @@ TANDEM_FN uint64_t mul_wide(uint32_t a, uint32_t b) {
 }
 
 TANDEM_FN void mul_wide(uint32_t a, uint32_t b, uint32_t& low, uint32_t& high) {
-  asm("{ .reg .b64 p; mul.wide.u32 p, %2, %3; mov.b64 {%0, %1}, p; }" : "=r"(low), "=r"(high) : "r"(a), "r"(b));
+  asm("{ .reg .b64 p; mul.wide.u32 p, %2, %3; mov.b64 {%0, %1}, p; }"
+      : "=r"(low), "=r"(high)
+      : "r"(a), "r"(b));
 }
 
 TANDEM_FN uint64_t mul_high(uint64_t a, uint64_t b) {
@@ -28,7 +30,8 @@ TANDEM_FN uint16_t round_to_half(float x) {
   return bits;
 }
 
-#if (defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800) || (defined(__SYCL_CUDA_ARCH__) && __SYCL_CUDA_ARCH__ >= 800)
+#if (defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800) || \
+    (defined(__SYCL_CUDA_ARCH__) && __SYCL_CUDA_ARCH__ >= 800)
 #define TANDEM_PTX_HAS_BFLOAT16
 
 TANDEM_FN uint16_t round_to_bfloat16(float x) {
@@ -57,7 +60,8 @@ TANDEM_FN void store_shared(uint32_t* to, const uint32_t (&w)[4]) {
 }
 #endif
 
-// Stores words of 32 or 64 bits with one instruction. With `Evict`, 16 bytes are the first to leave the cache.
+// Stores words of 32 or 64 bits with one instruction. With `Evict`, 16 bytes are the first to leave the
+// cache.
 template <bool Evict, class Word, unsigned Count>
 TANDEM_FN void store_global(void* to, const Word (&w)[Count]) {
   if constexpr (Count == 4 && Evict) {

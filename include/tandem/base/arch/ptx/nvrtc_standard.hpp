@@ -1,6 +1,7 @@
 // The part of the standard library that our kernels use, for NVRTC, which has no headers.
 //
-// CUDA's own `cuda::std` would do, but it comes with the toolkit, and not with the NVRTC that PyTorch installs.
+// CUDA's own `cuda::std` would do, but it comes with the toolkit, and not with the NVRTC that PyTorch
+// installs.
 #pragma once
 
 namespace tandem::std {
@@ -67,7 +68,8 @@ inline constexpr bool is_floating_point_v = is_among<T, float, double, long doub
 template <class T>
 inline constexpr bool is_unsigned_v = is_among<T, bool, uint8_t, uint16_t, uint32_t, unsigned long, uint64_t>;
 template <class T>
-inline constexpr bool is_signed_v = is_among<T, char, int8_t, int16_t, int32_t, long, int64_t> || is_floating_point_v<T>;
+inline constexpr bool is_signed_v =
+    is_among<T, char, int8_t, int16_t, int32_t, long, int64_t> || is_floating_point_v<T>;
 template <class T>
 inline constexpr bool is_arithmetic_v = is_unsigned_v<T> || is_signed_v<T>;
 template <class T>
@@ -83,8 +85,9 @@ template <class From, class To>
 inline constexpr bool is_convertible_v = __is_convertible_to(From, To);
 
 template <class T>
-using make_signed_t = conditional_t<
-    sizeof(T) == 1, int8_t, conditional_t<sizeof(T) == 2, int16_t, conditional_t<sizeof(T) == 4, int32_t, int64_t>>>;
+using make_signed_t =
+    conditional_t<sizeof(T) == 1, int8_t,
+                  conditional_t<sizeof(T) == 2, int16_t, conditional_t<sizeof(T) == 4, int32_t, int64_t>>>;
 
 template <size_t... I>
 struct index_sequence {};

@@ -1,0 +1,59 @@
+"""C and Fortran give the values of Python and C++, and no distribution is missing from anything."""
+
+import re
+
+import numpy as np
+import pytest
+from helpers import HOST, ROOT, run, tool
+from model.engines import Tandem, number
+from tandem_random import Generator
+
+NAMES = re.findall(r"^  (\w+) ", run(HOST / "cli/tandem", "generate", "--help").stdout.split("Distributions:")[1], re.M)
+
+
+def test_fortran():
+    tool("gfortran")
+    rows = [[int(word) for word in line.split()] for line in run(HOST / "tests/fortran_test").stdout.splitlines()]
+    rng = Generator(2027 + (1 << 64), chunk_length=8)
+    assert rows[0] == rng.gamma(2.5, size=3).view("i8").tolist()
+    assert rows[1] == rng.split(3).sub(4).binomial(100, 0.3, 3).tolist()
+    assert rows[2] == rng.choice(4, 3, p=[1, 2, 3, 4]).tolist()
+    key = [int(word, 16) for word in Generator(2027).state["line"].split()[3:7]]
+    blocks = Tandem(key, 32).sub(int.from_bytes(b"WALKS", "big")).walk(7, 123456, 2)
+    words = np.array([number(block[i : i + 2]) for block in blocks for i in (0, 2)], "u8")
+    assert rows[3] == words.view("i8")[:3].tolist()
+
+
+def test_c99_programs_can_include_the_header(tmp_path):
+    (tmp_path / "old.c").write_text("#include <tandem/c_api.h>\nint main(void) { return 0; }\n")
+    includes = ["-Iinclude", f"-I{HOST}/src/c/include"]
+    run(
+        "gcc",
+        "-std=c99",
+        "-pedantic-errors",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "-fsyntax-only",
+        *includes,
+        tmp_path / "old.c",
+    )
+
+
+def test_the_c_library_exports_only_its_functions():
+    symbols = run("nm", "-D", "--defined-only", HOST / "src/c/libtandem_c.so").stdout.splitlines()
+    functions = [line.split()[2] for line in symbols if line.split()[1] == "T"]
+    assert "tandem_fill_normal_f64" in functions
+    assert [name for name in functions if not name.startswith("tandem_")] == []
+
+
+def test_every_description_is_in_the_catalogue():
+    headers = "".join(each.read_text() for each in (ROOT / "include/tandem").rglob("*.hpp"))
+    assert sorted(re.findall(r'\bname(?:=\*/| = )\s*"(\w+)"', headers)) == sorted(NAMES)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_distribution_has_its_law_test_known_answers_and_manual_entry(name):
+    assert re.search(rf'"{name}[ "]', (ROOT / "tests/host/laws_test.cpp").read_text())
+    assert f'"distribution": "{name} ' in (ROOT / "conformance/tandem.json").read_text()
+    assert re.search(rf"^\|.*\| [^|]*`{name}`[^|]* \|", (ROOT / "docs/reference.md").read_text(), re.M)
