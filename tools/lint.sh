@@ -1,40 +1,47 @@
 #!/usr/bin/env bash
-# clang-format, ruff, mypy and clang-tidy, over every file. `make lint` installs them first.
+# clang-format, ruff, mypy and clang-tidy, over every file. `make lint` installs them, and builds the generated files.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 files() { git ls-files -co --exclude-standard "$@"; }
 
-files '*.hpp' '*.cpp' '*.cu' '*.cuh' | xargs clang-format --dry-run --Werror
+files '*.hpp' '*.cpp' '*.cu' '*.cuh' '*.h' '*.c' | xargs clang-format --dry-run --Werror
 ruff check --no-cache
 ruff format --check --no-cache --exclude '*.md'
 mypy --cache-dir build/mypy
 
-# clang-tidy takes flags of its own, since it can read neither nvcc's nor icpx's.
+# The directory `$2` inside the installed Python package `$1`.
+in_package() { python -c 'import importlib.util as u, sys; print(u.find_spec(sys.argv[1]).submodule_search_locations[0] + "/" + sys.argv[2])' "$1" "$2" 2>/dev/null; }
+
+# clang-tidy takes flags of its own, since it can read neither nvcc's nor icpx's. The standard library is that of g++.
 tidy() {
-  local file=$1 icpx nvcc
-  local flags=(-std=c++17 -Iinclude -Isrc -Itests -DTANDEM_WITH_CPU '-DTANDEM_VERSION=""')
+  local file=$1 icpx nvcc torch
+  local flags=(-std=c++23 -Iinclude -Isrc -Itests -isystem build/host/src/c/include -DTANDEM_WITH_CPU '-DTANDEM_VERSION=""')
+  local library=("--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")")
   icpx=$(PATH=$PWD/build/dpcpp/bin:$PATH command -v icpx || true)
   nvcc=$(command -v nvcc || true)
   case $file in
+    *.c) flags+=(-std=c23) ;;
     *sycl* | *without_double*)
       [[ $icpx ]] || { echo "SKIPPED: clang-tidy on $file, without SYCL's headers"; return; }
-      flags+=(-isystem "${icpx%/bin/*}/include" -DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING -Wno-unknown-attributes) ;;
-    *.cu | *nvrtc*)
+      flags+=(-std=c++20 -isystem "${icpx%/bin/*}/include" -DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING -Wno-unknown-attributes)
+      flags+=(-DTANDEM_SYCL_PARTS=1 -DTANDEM_SYCL_PART=0 -DTANDEM_SYCL_SAMPLERS=typical) ;;
+    *.cu | *under_nvrtc*)
       [[ $nvcc ]] || { echo "SKIPPED: clang-tidy on $file, without CUDA's headers"; return; }
-      flags+=(-isystem "${nvcc%/bin/*}/include")
+      flags+=(-std=c++20 -isystem "${nvcc%/bin/*}/include")
       [[ $file != *.cu ]] || flags+=(-xcuda --cuda-host-only "--cuda-path=${nvcc%/bin/*}" -isystem "${nvcc%/bin/*}/include/cccl" -Wno-unknown-cuda-version) ;;
     *pytorch*)
-      [[ -d build/torch ]] || { echo "SKIPPED: clang-tidy on $file, without PyTorch's header"; return; }
-      flags+=(-isystem build/torch/torch/include) ;;
+      torch=$(in_package torch include) || { echo "SKIPPED: clang-tidy on $file, without PyTorch's header"; return; }
+      flags+=(-isystem "$torch") ;;
     *vector.cpp)
       [[ $(uname -m) == x86_64 ]] && flags+=(-march=skylake-avx512 -DTANDEM_VECTOR_BYTES=64) || flags+=(-DTANDEM_VECTOR_BYTES=16)
       flags+=(-DTANDEM_KERNELS=avx512_kernels -DTANDEM_SWEEP_CHUNKS=16) ;;
     *dispatch.cpp) flags+=(-DTANDEM_X86_KERNELS) ;;
     *langevin*) flags+=(-isystem "$(mpicxx --showme:incdirs | cut -d' ' -f1)" -DOMPI_SKIP_MPICXX) ;;
     python/*)
-      flags+=(-isystem "$(python -m nanobind --include_dir)" -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')") ;;
+      flags+=(-isystem "$(in_package nanobind include)" -isystem "$(in_package numpy _core/include)" -isystem "$(in_package tvm_ffi include)")
+      flags+=(-isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')") ;;
   esac
-  clang-tidy --quiet "$file" -- "${flags[@]}" 2> >(grep -v ' generated' >&2)
+  clang-tidy --quiet "$file" -- "${flags[@]}" "${library[@]}" 2> >(grep -v ' generated' >&2)
 }
-export -f tidy
-files '*.cpp' '*.cu' | xargs -P "$(nproc)" -n 1 bash -c 'tidy "$0"'
+export -f tidy in_package
+files '*.cpp' '*.cu' '*.c' | xargs -P "$(nproc)" -n 1 bash -c 'tidy "$0"'
