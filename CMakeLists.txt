@@ -25,7 +25,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # For the files that compute values, whatever the user's own flags.
-set(TANDEM_STRICT_OPTIONS -O2 $<IF:$<CXX_COMPILER_ID:IntelLLVM>,-fp-model=precise,-fno-fast-math> -ffp-contract=off)
+set(TANDEM_STRICT_OPTIONS -O2 "$<IF:$<CXX_COMPILER_ID:IntelLLVM>,-fp-model=precise;-Wno-overriding-option,-fno-fast-math>"
+                          -ffp-contract=off)
 # For the files that take far longer to optimise than to run.
 set(TANDEM_SELDOM_RUN -O0)
 if(TANDEM_TESTS)

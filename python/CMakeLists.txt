@@ -19,10 +19,11 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/gil.cpp native
 add_dependencies(_native tandem_python_methods)
 target_include_directories(_native SYSTEM PRIVATE ${TANDEM_DLPACK_INCLUDE_DIR})
 target_link_libraries(_native PRIVATE tandem_replay Python::NumPy)
-target_precompile_headers(_native PRIVATE ${PROJECT_SOURCE_DIR}/src/runtime/request.hpp)
+set_target_properties(_native PROPERTIES UNITY_BUILD ON)
+set_source_files_properties(native/module.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # it alone imports NumPy
 # The C++ library goes inside, unseen. So a wheel from a new compiler loads where the system's is older, and beside
 # whichever one PyTorch has loaded.
-target_link_options(_native PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+target_link_options(_native PRIVATE -static-libstdc++ LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)
 
 if(SKBUILD)
   # Where NVIDIA's wheels put NVRTC, for CUDA 13 and for CUDA 12.

@@ -11,7 +11,7 @@ add_library(suite OBJECT suite/huge_test.cpp suite/known_answers_test.cpp suite/
                          suite/property_test.cpp suite/slice_test.cpp suite/torch_test.cpp)
 target_link_libraries(suite PRIVATE test_support)
 target_compile_options(suite PRIVATE ${TANDEM_SELDOM_RUN})
-target_precompile_headers(suite PRIVATE support/devices.hpp)
+set_target_properties(suite PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_executable(tandem_tests host/generator_test.cpp)
 target_link_libraries(tandem_tests PRIVATE suite test_support)

@@ -41,8 +41,7 @@ def test_c99_programs_can_include_the_header(tmp_path):
 
 
 def test_the_c_library_exports_only_its_functions():
-    symbols = run("nm", "-D", "--defined-only", HOST / "src/c/libtandem_c.so").stdout.splitlines()
-    functions = [line.split()[2] for line in symbols if line.split()[1] == "T"]
+    functions = run("nm", "-D", "--defined-only", "--format=just-symbols", HOST / "src/c/libtandem_c.so").stdout.split()
     assert "tandem_fill_normal_f64" in functions
     assert [name for name in functions if not name.startswith("tandem_")] == []
 

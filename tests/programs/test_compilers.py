@@ -83,8 +83,8 @@ def test_the_core_compiles_without_a_warning(tmp_path, compiler):
     )
     compile_with(compiler, *flags, SOURCES / "core_only.cpp", "-o", tmp_path / "core")
     run(tmp_path / "core")
-    (tmp_path / "old.cpp").write_text("#include <tandem/core.hpp>\n#include <tandem/philox.hpp>\n")
-    compile_with(compiler, *flags, "-c", tmp_path / "old.cpp", "-o", tmp_path / "old.o", standard=17)
+    (tmp_path / "old.cpp").write_text("#include <tandem/core.hpp>\n#include <tandem/philox.hpp>\nint main() {}\n")
+    compile_with(compiler, *flags, tmp_path / "old.cpp", "-o", tmp_path / "old", standard=17)
 
 
 @pytest.mark.parametrize(
@@ -146,9 +146,7 @@ def test_the_python_module_needs_no_cpp_library():
     symbols = run("nm", "-D", module).stdout
     assert "PyInit__native" in symbols
     assert not re.search(r"CXXABI|GLIBCXX|GCC_1[4-9]", symbols)
-    assert [line for line in symbols.splitlines() if line.split()[-2] in "uT"] == [
-        next(line for line in symbols.splitlines() if "PyInit" in line)
-    ]
+    assert run("nm", "-D", "--defined-only", "--format=just-symbols", module).stdout.split() == ["PyInit__native"]
 
 
 def test_openmps_binding_does_not_hold_a_fill_to_one_core(tmp_path):

@@ -149,8 +149,13 @@ class ElementSampler<D, T, Form, std::index_sequence<I...>>
 
   template <class Fallback>
   TANDEM_FN EntryOf<T> retry_at(uint64_t index, Fallback& fallback, const Word* words) const {
+    return static_cast<EntryOf<T>>(sampler_at(index).retry(fallback, words));
+  }
+
+  // The element's parameters must be valid.
+  TANDEM_FN Each sampler_at(uint64_t index) const {
     const auto at = parameters_.locate(index);
-    return static_cast<EntryOf<T>>(Rules::template prepare<Form>(entry<I>(at)...).retry(fallback, words));
+    return Rules::template prepare<Form>(entry<I>(at)...);
   }
 
  private:
@@ -182,7 +187,7 @@ struct TwoForms : DistributionTag {
 };
 
 template <class D, class T, class Use>
-T with_sampler(const TwoForms<D, T>& /*distribution*/, const Use& /*use*/) {
+TANDEM_FN T with_sampler(const TwoForms<D, T>& /*distribution*/, const Use& /*use*/) {
   static_assert(
       sizeof(T) == 0,
       "with these arrays an element's place depends on all the entries before it, so `at` and `skip` cannot "

@@ -20,14 +20,15 @@ class AnySource {
         }),
         next_block_([](void* erased) { return static_cast<Source*>(erased)->next_block(); }) {}
 
+  // Only the host calls these, but from samplers that nvcc compiles for the device too.
   template <unsigned Width>
-  WordFor<Width> bits() {
+  TANDEM_FN WordFor<Width> bits() {
     return static_cast<WordFor<Width>>(bits_(source_, Width));
   }
 
-  uint64_t bits(unsigned width) { return bits_(source_, width); }
+  TANDEM_FN uint64_t bits(unsigned width) { return bits_(source_, width); }
 
-  Block next_block() { return next_block_(source_); }
+  TANDEM_FN Block next_block() { return next_block_(source_); }
 
  private:
   void* source_;
@@ -39,7 +40,14 @@ class AnySource {
 template <class S>
 TANDEM_NOINLINE void retry_from(const void* sampler, AnySource& fallback, const void* words, uint64_t index,
                                 void* value) {
-  if constexpr (S::can_miss) {
+  if constexpr (S::can_miss && requires { typename S::Each; }) {
+    // With arrays of parameters, the element's own sampler does it, whose retry is compiled already.
+    const typename S::Each own = static_cast<const S*>(sampler)->sampler_at(index);
+    typename S::Each::value_type result;
+    retry_from<typename S::Each>(&own, fallback, words, index, &result);
+    const auto entry = static_cast<typename S::value_type>(result);
+    copy_bytes(value, &entry, sizeof(entry));
+  } else if constexpr (S::can_miss) {
     UnitWords<S> own;
     copy_bytes(&own, words, sizeof(own));
     const typename S::value_type result =

@@ -31,12 +31,13 @@ struct ParameterArrays {
                                "tandem: the shape has 2^64 elements or more");
     count *= extent;
     if (extent == 1) return true;
+    const unsigned last = rank == 0 ? 0 : rank - 1;
     bool continues = rank != 0;
     for (unsigned k = 0; continues && k < MOST_PARAMETERS; ++k)
-      continues = static_cast<uint64_t>(strides[k]) ==
-                  static_cast<uint64_t>(arrays[k].strides[rank - 1]) * extents[rank - 1];
+      continues =
+          static_cast<uint64_t>(strides[k]) == static_cast<uint64_t>(arrays[k].strides[last]) * extents[last];
     if (continues) {
-      extents[rank - 1] *= extent;
+      extents[last] *= extent;
       return true;
     }
     if (rank == MOST_AXES) return false;

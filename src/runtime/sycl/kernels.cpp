@@ -34,7 +34,8 @@ template <class S>
 constexpr auto traits_of(bool is_philox) {
   const bool coarse = is_philox || S::per_element;
   return std::tuple(S::per_element && !is_philox, S::values, S::can_miss, coarse ? 0 : S::width,
-                    !coarse && retries_plainly<S>, !coarse && S::table_bytes != 0);
+                    !coarse && retries_plainly<S>, !coarse && S::table_bytes != 0,
+                    S::values == 2 && sizeof(typename S::value_type) == 2);
 }
 
 template <class Engine, class S>
