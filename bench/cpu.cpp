@@ -63,7 +63,7 @@ class CpuBench : Bench {
     std::vector<Side> sides = {ours("tandem", d, n, Rng(1)),
                                ours("tandem_ragged", d, n, Rng::from_key(Rng(1).key(), 12345), 3),
                                ours("tandem_philox", d, n, Philox(1))};
-    add_mkl(sides, words, out_, n, words.rfind("standard", 0) == 0 || words.rfind("below", 0) == 0);
+    add_mkl(sides, words, out_, n, words.starts_with("standard") || words.starts_with("below"));
     compare(group("in cache"), words, CACHED, sides);
   }
 

@@ -88,7 +88,7 @@ class FillBench : Bench {
         };
       }
     }
-    if (calls.count(words) == 0) return;
+    if (!calls.contains(words)) return;
     for (const auto& each : generators_) {
       sides.push_back({each.first, [call = calls.at(words), g = each.second] {
                          detail::require(call(g) == CURAND_STATUS_SUCCESS, "cuRAND failed");

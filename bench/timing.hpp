@@ -39,6 +39,7 @@ class Bench {
                const std::vector<Side>& sides) const {
     constexpr size_t rounds = 9;
     const std::string label = group + "," + name;
+    // NOLINTNEXTLINE(readability-container-contains): nvcc reads this as C++20
     if (label.find(filter_) == std::string::npos) return;
     if (once_) {
       clock_(sides[0].run, 1);

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <tandem/c_api.h>
 
-int main(void) {
+int main() {
   tandem_rng rng = tandem_seed(2027, 0);
   double x[300];
   if (tandem_fill_normal_f64(nullptr, x, 300, &rng, 1.5, 3.0) != 0) {

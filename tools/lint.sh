@@ -21,7 +21,7 @@ tidy() {
   nvcc=$(command -v nvcc || true)
   case $file in
     *.c) flags+=(-std=c23) ;;
-    *sycl* | *without_double*)
+    *sycl* | *without_double* | *exact_on_a_gpu*)
       [[ $icpx ]] || { echo "SKIPPED: clang-tidy on $file, without SYCL's headers"; return; }
       flags+=(-std=c++20 -isystem "${icpx%/bin/*}/include" -DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING -Wno-unknown-attributes)
       flags+=(-DTANDEM_SYCL_PARTS=1 -DTANDEM_SYCL_PART=0 -DTANDEM_SYCL_SAMPLERS=typical) ;;
@@ -30,11 +30,13 @@ tidy() {
       flags+=(-std=c++20 -isystem "${nvcc%/bin/*}/include")
       [[ $file != *.cu ]] || flags+=(-xcuda --cuda-host-only "--cuda-path=${nvcc%/bin/*}" -isystem "${nvcc%/bin/*}/include/cccl" -Wno-unknown-cuda-version) ;;
     *pytorch*)
-      torch=$(in_package torch include) || { echo "SKIPPED: clang-tidy on $file, without PyTorch's header"; return; }
+      torch=build/venv/include
+      [[ -d $torch/ATen ]] || { echo "SKIPPED: clang-tidy on $file, without PyTorch's header"; return; }
       flags+=(-isystem "$torch") ;;
     *vector.cpp)
       [[ $(uname -m) == x86_64 ]] && flags+=(-march=skylake-avx512 -DTANDEM_VECTOR_BYTES=64) || flags+=(-DTANDEM_VECTOR_BYTES=16)
       flags+=(-DTANDEM_KERNELS=avx512_kernels -DTANDEM_SWEEP_CHUNKS=16) ;;
+    *with_openmp*) flags+=(-idirafter "$(g++ -print-file-name=include)" '-D__malloc__(deallocator)=__malloc__') ;;
     *dispatch.cpp) flags+=(-DTANDEM_X86_KERNELS) ;;
     *langevin*) flags+=(-isystem "$(mpicxx --showme:incdirs | cut -d' ' -f1)" -DOMPI_SKIP_MPICXX) ;;
     python/*)

@@ -76,10 +76,10 @@ ArrayParameter::ArrayParameter(nb::handle value, bool whole, void* stream) {
   if (whole && PyArray_ISFLOAT(as_array(array)) &&
       (PyList_Check(value.ptr()) || PyTuple_Check(value.ptr()) || PyRange_Check(value.ptr())))
     array = checked(PyArray_FROM_OT(value.ptr(), NPY_OBJECT));
-  from_numpy(std::move(array), whole);
+  from_numpy(array, whole);
 }
 
-void ArrayParameter::from_numpy(nb::object array, bool whole) {
+void ArrayParameter::from_numpy(const nb::object& array, bool whole) {
   PyArrayObject* given = as_array(array);
   if (!PyArray_ISOBJECT(given) && !std::string_view("biuf").contains(PyArray_DESCR(given)->kind))
     throw_not_real(array.attr("dtype"));

@@ -21,7 +21,7 @@ class ArrayParameter {
   const View* on_card() const { return view_ && !view_->on_host() ? &*view_ : nullptr; }
 
  private:
-  void from_numpy(nb::object array, bool whole);
+  void from_numpy(const nb::object& array, bool whole);
 
   std::optional<View> view_;
   std::vector<Number> numbers_;  // where NumPy has no type that holds them all

@@ -3,6 +3,16 @@
 namespace tandem::python::torch {
 namespace {
 
+const DLPackExchangeAPI* exchange_of(nb::handle tensor_type) {
+  const nb::object capsule = nb::getattr(tensor_type, "__dlpack_c_exchange_api__", nb::none());
+  if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") == 0) return nullptr;
+  const auto* api =
+      static_cast<const DLPackExchangeAPI*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
+  return api->header.version.major == DLPACK_MAJOR_VERSION && api->dltensor_from_py_object_no_sync != nullptr
+             ? api
+             : nullptr;
+}
+
 // Looked up once, and never freed.
 struct Functions {
   explicit Functions(nb::handle module)
@@ -12,10 +22,11 @@ struct Functions {
         dispatch_modes(module.attr("_C").attr("_len_torch_dispatch_stack")),
         function_modes(module.attr("_C").attr("_len_torch_function_stack")),
         is_tracing(module.attr("_C").attr("_is_tracing")),
-        increment_version(module.attr("autograd").attr("graph").attr("increment_version")) {}
+        increment_version(module.attr("_C").attr("_increment_version")) {}
 
   nb::object tensor_type, plain_dispatch, is_grad_enabled, dispatch_modes, function_modes, is_tracing,
       increment_version;
+  const DLPackExchangeAPI* exchange = exchange_of(tensor_type);
   nb::str requires_grad{"requires_grad"}, is_neg{"is_neg"}, untyped_storage{"untyped_storage"},
       data_ptr{"data_ptr"}, nbytes{"nbytes"};
 };
@@ -41,6 +52,8 @@ bool is_tensor(nb::handle object) {
   }
   return PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(functions->tensor_type.ptr())) != 0;
 }
+
+const DLPackExchangeAPI* exchange() { return functions->exchange; }
 
 void check_plain(nb::handle tensor, bool writing) {
   if (!tensor.type().is(functions->tensor_type) &&
@@ -69,6 +82,6 @@ void check_storage(nb::handle tensor, detail::ByteRange memory) {
           "the tensor's storage has been freed, or is too small for it");
 }
 
-void mark_written(nb::handle tensor) { functions->increment_version(tensor); }
+void mark_written(nb::handle tensor) { functions->increment_version(nb::make_tuple(tensor)); }
 
 }  // namespace tandem::python::torch

@@ -2,10 +2,15 @@
 #pragma once
 
 #include "python.hpp"
+// This needs Python's own header first.
+#include <dlpack/dlpack.h>
 
 namespace tandem::python::torch {
 
 bool is_tensor(nb::handle object);
+
+// DLPack's quick way to a tensor's memory and stream, or null in a PyTorch from before it.
+const DLPackExchangeAPI* exchange();
 
 // Throws unless the tensor's values are simply what its memory holds, and nothing is tracing or
 // differentiating them.

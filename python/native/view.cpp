@@ -109,15 +109,9 @@ bool View::from_buffer(nb::handle array, bool writing) {
 
 // Its tensors cannot say that they are read-only, so it serves PyTorch alone, whose tensors never are.
 bool View::from_exchange(nb::handle array) {
-  if (!tensor_.is_valid()) return false;
-  const nb::object capsule = nb::getattr(array.type(), "__dlpack_c_exchange_api__", nb::none());
-  if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") == 0) return false;
-  const auto& exchange =
-      *static_cast<const DLPackExchangeAPI*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
-  if (exchange.header.version.major != DLPACK_MAJOR_VERSION ||
-      exchange.dltensor_from_py_object_no_sync == nullptr)
-    return false;
-  DLTensor tensor{};
+  if (!tensor_.is_valid() || torch::exchange() == nullptr) return false;
+  const DLPackExchangeAPI& exchange = *torch::exchange();
+  DLTensor tensor;
   if (exchange.dltensor_from_py_object_no_sync(array.ptr(), &tensor) != 0) throw nb::python_error();
   from_tensor(tensor);
   if (!on_host() &&

@@ -22,6 +22,9 @@ class BitGenerator(np.random.BitGenerator):
     change them between its versions.
     """
 
+    seed: int | None
+    _source: _native.BitSource
+
     def __init__(self, seed: Seed = None) -> None:
         self._start(seed_number(seed))
 
@@ -41,15 +44,15 @@ class BitGenerator(np.random.BitGenerator):
         """What SciPy spawns its own streams from. It follows the seed, or for a child the key."""
         return self._sequence
 
-    _seed_seq = seed_seq  # type: ignore[assignment]
+    _seed_seq = seed_seq
 
-    @property  # type: ignore[override]
+    @property
     def state(self) -> dict[str, Any]:
         """As a `Generator`'s. `state` repeats `line`, since `numpy.random.RandomState` asks for that name."""
         with self.lock:
             return self._state()
 
-    @state.setter
+    @state.setter  # type: ignore[override]
     def state(self, state: dict[str, Any] | str) -> None:
         with self.lock:
             current = self._state()
@@ -82,7 +85,7 @@ class BitGenerator(np.random.BitGenerator):
         self._source.line = first_line(seed)
         self._source.install(self.capsule)
         self._spawned = 0
-        self.seed: int | None = seed
+        self.seed = seed
         _LOCKS.add(self.lock)
 
     def _state(self) -> dict[str, Any]:

@@ -41,10 +41,10 @@ def read_state(state: dict[str, Any] | str, current: dict[str, Any]) -> tuple[st
 
     Children depend on the key alone. So a line with the same key keeps the count, or `spawn` would repeat them.
     """
-    fields = {"line": state} if isinstance(state, str) else state
+    fields: dict[str, Any] = {"line": state} if isinstance(state, str) else state
     if not isinstance(fields, dict) or not isinstance(fields.get("line"), str):
         raise ValueError("a state must be a saved line of tandem_random, or a dict that has one as 'line'")
-    kept = current if same_key(fields["line"], current["line"]) else {"spawned": 0, "seed": None}
+    kept: dict[str, Any] = current if same_key(fields["line"], current["line"]) else {"spawned": 0, "seed": None}
     seed = fields.get("seed", kept["seed"])
     spawned = unsigned("spawned", fields.get("spawned", kept["spawned"]))
     return fields["line"], spawned, None if seed is None else unsigned("seed", seed, 128)

@@ -130,7 +130,7 @@ def _reorder_list(items: MutableSequence[Any], order: Any) -> None:
 
 def _reorder_array(array: Any, order: Any, axis: int) -> None:
     # Values and mask move by themselves, since assigning to a masked array skips the places of a hard mask.
-    parts = [np.asarray(array)]
+    parts: list[Any] = [np.asarray(array)]
     if isinstance(array, np.ma.MaskedArray) and array.mask is not np.ma.nomask:
         parts.append(array.mask)
     reordered = [part.take(order, axis) for part in parts]

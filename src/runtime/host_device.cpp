@@ -55,7 +55,7 @@ class DryRun : public InHostMemory {
 // It is never destroyed, since a thread may still draw while the process ends.
 union Lasting {
   DryRun device;
-  constexpr Lasting() : device() {}
+  constexpr Lasting() noexcept : device() {}
   ~Lasting() {}  // NOLINT(modernize-use-equals-default): the default one is deleted
 };
 

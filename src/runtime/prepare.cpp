@@ -75,7 +75,10 @@ class ArrayPreparer {
         convert.throw_invalid("is on a device, so out must be on that device too");
       check_array(&request_.device, array.memory());
       // The host must see entries that decide how far the generator moves, or that it has to change.
-      if (!has_two_forms() && !convert.less_one) return check_type_on_device(convert, array);
+      if (!has_two_forms() && !convert.less_one) {
+        check_type_on_device(convert, array);
+        return;
+      }
       download(column);
     }
     const bool has_gaps = column.view.memory().bytes > column.view.distinct_size() * size_of(convert.type());

@@ -67,7 +67,10 @@ void draw(const Request& request, AnyGenerator& rng, Unlock unlock) {
   if (has_nothing_to_prepare(request)) return;
   const bool copies = variant_of(request.distribution, request.type).build != nullptr ||
                       std::ranges::any_of(request.parameters, is_array);
-  if (!copies) return fill(request, prepare(request), rng, unlock);
+  if (!copies) {
+    fill(request, prepare(request), rng, unlock);
+    return;
+  }
 
   // Copies to and from a device wait for its stream, and so does freeing them. The stream may be waiting for
   // the lock.

@@ -125,7 +125,7 @@ TEST_F(Cuda, FreeingATableWaitsAndLeavesAThreadWithoutACard) {
   Rng rng;
   const std::shared_ptr<void> out = Target::device().allocate(size_t{1} << 32);
   fill_choice(Target::where(), static_cast<uint32_t*>(out.get()), 1 << 30, rng, *table);
-  void* context = &context;
+  void* context = static_cast<void*>(&context);
   std::thread([&] {
     table.reset();
     runtime::cuda::driver().current_context(&context);

@@ -115,7 +115,7 @@ struct AddNoise {
 TANDEM_TEST(Calls, TransformAtAnyPairOfAddresses) {
   constexpr uint64_t n = 300001;
   std::vector<float> input(n + 1);
-  std::iota(input.begin(), input.end(), 1.0F);
+  std::iota(input.begin(), input.end(), 1.0F);  // NOLINT(modernize-use-ranges): C++23
   const std::shared_ptr<void> memory = Target::device().upload(input.data(), input.size() * sizeof(float));
   const auto check_with = [&](const auto& d, const auto& function) {
     for (const size_t in_off : {0, 1}) {
@@ -144,7 +144,7 @@ TANDEM_TEST(Calls, TransformAtAnyPairOfAddresses) {
 TANDEM_TEST(Calls, AShuffledCopyFollowsThePermutation) {
   for (const uint64_t n : {100, 5000}) {
     std::vector<double> input(n);
-    std::iota(input.begin(), input.end(), 0.5);
+    std::iota(input.begin(), input.end(), 0.5);  // NOLINT(modernize-use-ranges): C++23
     const std::shared_ptr<void> memory = Target::device().upload(input.data(), n * sizeof(double));
     Rng a(8);
     Rng b(8);

@@ -140,9 +140,9 @@ TYPED_TEST(Generator, RelativesShareNothing) {
 TYPED_TEST(Generator, ServesTheStandardLibrary) {
   TypeParam rng(5);
   std::vector<int> cards(52);
-  std::iota(cards.begin(), cards.end(), 0);
+  std::ranges::iota(cards, 0);
   std::shuffle(cards.begin(), cards.end(), rng);
-  EXPECT_FALSE(std::is_sorted(cards.begin(), cards.end()));
+  EXPECT_FALSE(std::ranges::is_sorted(cards));
   auto walk = rng.walks()(0, 0);
   double sum = 0;
   for (int i = 0; i < 5000; ++i)

@@ -46,7 +46,7 @@ std::string spell(const Parts&... parts) {
 
 // A float stands for all that rounds to it, so the law is read half a spacing up.
 double fit_of(const std::string& words, const Law& law, uint64_t n = 1000000) {
-  const bool narrow = words.find("f32") != std::string::npos;
+  const bool narrow = words.contains("f32");
   const auto up = [&](double x) {
     return narrow ? (x + std::nextafter(static_cast<float>(x), INFINITY)) / 2 : x;
   };

@@ -57,14 +57,16 @@ TEST_F(KernelCache, ADamagedFileIsNotLoaded) {
 }
 
 TEST_F(KernelCache, NoRoomOrNoDirectoryIsNoError) {
-  EXPECT_EXIT(
-      {
-        const rlimit tiny = rlimit(4, 4);
-        setrlimit(RLIMIT_FSIZE, &tiny);
-        DiskCache(directory()).save("key", "code");
-        _exit(fs::is_empty(directory()) ? 0 : 1);
-      },
-      testing::ExitedWithCode(0), "");
+  const pid_t child = fork();
+  if (child == 0) {
+    const rlimit tiny = {4, 4};
+    setrlimit(RLIMIT_FSIZE, &tiny);
+    DiskCache(directory()).save("key", "code");
+    _exit(fs::is_empty(directory()) ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
   for (const char* nowhere : {"", "/dev/null/tandem", "/proc/tandem"}) {
     DiskCache(nowhere).save("key", "code");
     EXPECT_EQ(DiskCache(nowhere).load("key"), std::nullopt);

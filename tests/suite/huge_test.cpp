@@ -7,7 +7,7 @@ namespace {
 TANDEM_ON_EVERY_DEVICE(Huge);
 
 TEST_P(Huge, SlowFillsEqualRandomAccess) {
-  if (&device() == &host() || device().name().find("teams") != std::string::npos)
+  if (&device() == &host() || device().name().contains("teams"))
     GTEST_SKIP() << "too slow for billions of elements";
   const std::pair<const char*, uint64_t> cases[] = {{"standard u8", (uint64_t{1} << 32) + 17},
                                                     {"standard f32", (uint64_t{1} << 31) + 5},

@@ -18,7 +18,7 @@ TEST_P(Orders, AreBijectionsAndEqualTheDefinition) {
         written(device(), 4 * n, 4, [&](void* out) { device().fill_sample(out, Type::u32, n, n, rng); }));
     EXPECT_TRUE(rng == reference);
     for (uint64_t i = 0; i < n; ++i) ASSERT_EQ(got[i], order[i]) << n;
-    std::sort(got.begin(), got.end());
+    std::ranges::sort(got);
     for (uint64_t i = 0; i < n; ++i) ASSERT_EQ(got[i], i) << n;
   }
 }
@@ -32,8 +32,8 @@ TEST_P(Orders, ASampleTakesMemoryForItselfAlone) {
     auto got = as<uint64_t>(
         written(device(), 8000, 0, [&](void* out) { device().fill_sample(out, Type::i64, 1000, n, rng); }));
     for (uint64_t i = 0; i < 1000; ++i) ASSERT_EQ(got[i], order[i]);
-    std::sort(got.begin(), got.end());
-    EXPECT_EQ(std::adjacent_find(got.begin(), got.end()), got.end());
+    std::ranges::sort(got);
+    EXPECT_EQ(std::ranges::adjacent_find(got), got.end());
     EXPECT_LT(got.back(), n);
     EXPECT_GT(got.back(), n / 100 * 98);
   }

@@ -21,7 +21,7 @@ TorchCall call_of(const nlohmann::json& c) {
       {"int8", Type::i8},     {"int16", Type::i16},     {"int32", Type::i32},   {"int64", Type::i64},
       {"uint8", Type::u8},    {"bool", Type::boolean}};
   std::string text = c.at("call");
-  std::replace_if(text.begin(), text.end(), [](char each) { return each == '(' || each == ','; }, ' ');
+  std::ranges::replace_if(text, [](char each) { return each == '(' || each == ','; }, ' ');
   std::istringstream in(text);
   std::string name;
   in >> name;

@@ -55,7 +55,7 @@ inline Bytes filled(Device& device, uint64_t n, AnyGenerator& rng, const AnyDist
 template <class T>
 std::vector<T> as(const Bytes& bytes) {
   std::vector<T> values(bytes.size() / sizeof(T));
-  std::copy(bytes.begin(), bytes.end(), reinterpret_cast<uint8_t*>(values.data()));
+  std::ranges::copy(bytes, reinterpret_cast<uint8_t*>(values.data()));
   return values;
 }
 

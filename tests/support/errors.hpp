@@ -13,6 +13,7 @@ testing::AssertionResult refuses(const std::string& words, const Action& action)
   try {
     action();
   } catch (const Error& error) {
+    // NOLINTNEXTLINE(readability-container-contains): nvcc reads this as C++20
     if (std::string(error.what()).find(words) != std::string::npos) return testing::AssertionSuccess();
     return testing::AssertionFailure() << "the message is: " << error.what();
   }

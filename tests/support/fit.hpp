@@ -29,12 +29,12 @@ inline double pearson(const std::vector<double>& counts) {
 // from `pilot`, another sample: 100 of equal mass, and ever finer ones in each tail.
 inline double fit(const std::vector<double>& sample, std::vector<double> pilot,
                   const std::function<double(double)>& below) {
-  std::sort(pilot.begin(), pilot.end());
+  std::ranges::sort(pilot);
   std::vector<double> candidates;
   for (size_t i = 1; i < 100; ++i) candidates.push_back(pilot[i * pilot.size() / 100]);
   for (size_t i = pilot.size() / 200; i != 0; i /= 2)
     candidates.insert(candidates.end(), {pilot[i], pilot[pilot.size() - 1 - i]});
-  std::sort(candidates.begin(), candidates.end());
+  std::ranges::sort(candidates);
 
   const auto n = static_cast<double>(sample.size());
   std::vector<double> edges;
@@ -50,7 +50,7 @@ inline double fit(const std::vector<double>& sample, std::vector<double> pilot,
   if (edges.empty()) return 0;
   expected.push_back(n - used);
   std::vector<double> counts(expected.size());
-  for (const double x : sample) ++counts[std::lower_bound(edges.begin(), edges.end(), x) - edges.begin()];
+  for (const double x : sample) ++counts[std::ranges::lower_bound(edges, x) - edges.begin()];
   return pearson(counts, expected);
 }
 

@@ -34,7 +34,8 @@ class Checked {
   static TANDEM_FN bool holds(Number number) {
     if constexpr (std::is_floating_point_v<Number>) {
       // A fraction is dropped, as C++ does. The limit is a power of two, so every float holds it.
-      constexpr Number limit = 2 * static_cast<Number>((largest_of<T> / 2) + 1);
+      constexpr auto half_limit = (largest_of<T> / 2) + 1;
+      constexpr Number limit = 2 * static_cast<Number>(half_limit);
       if constexpr (sizeof(Number) <= 8) {
         if (!is_finite(number)) return false;
       }

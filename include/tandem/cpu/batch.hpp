@@ -31,7 +31,9 @@ void map_any(const Kernels& kernels, const S& sampler, const Units& units, const
 }
 
 template <class Kernels, class D, class T, unsigned Form, size_t... I>
-void map_any(const Kernels& kernels, const ElementSampler<D, T, Form, std::index_sequence<I...>>& sampler,
+void map_any(const Kernels& kernels,
+             const ElementSampler<D, T, Form, std::index_sequence<I...>>&
+                 sampler,  // NOLINT(readability-named-parameter)
              const Units& units, const Indices& indices) {
   using S = ElementSampler<D, T, Form>;
   constexpr size_t unit_bytes = sizeof(T) * S::values;

@@ -38,8 +38,8 @@ inline constexpr SamplerFunctions functions_of = {
     [](const void* sampler, const void* words) -> bool {
       UnitWords<S> own;
       copy_bytes(&own, words, sizeof(own));
-      return static_cast<const S*>(sampler)->starts_afresh(
-          own.word);  // NOLINT(readability-static-accessed-through-instance)
+      // NOLINTNEXTLINE(readability-static-accessed-through-instance): it is static in some samplers only
+      return static_cast<const S*>(sampler)->starts_afresh(own.word);
     },
     retry_from<S>};
 

@@ -11,9 +11,7 @@ struct __half;
 struct __nv_bfloat16;
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
 
-namespace tandem {
-
-namespace detail {
+namespace tandem::detail {
 
 template <class... Parameters>
 void cuda_launch(cudaStream_t stream, uint64_t groups, unsigned threads, void (*kernel)(Parameters...),
@@ -110,5 +108,4 @@ struct Native<__nv_bfloat16> {
   using Type = bfloat16;
 };
 
-}  // namespace detail
-}  // namespace tandem
+}  // namespace tandem::detail

@@ -56,7 +56,8 @@ unsigned forms_in(const Where& where, const TwoForms<D, T>& distinct, const Wait
   check_arrays(where, ElementSampler<D, T, 0>(distinct.parameters));
   uint32_t seen[2] = {};
   const std::shared_ptr<const void> memory = Backend::upload(where, seen, sizeof(seen));
-  const MarkForm<D, T> mark{distinct.parameters, static_cast<uint32_t*>(const_cast<void*>(memory.get()))};
+  const MarkForm<D, T> mark{distinct.parameters,
+                            const_cast<uint32_t*>(static_cast<const uint32_t*>(memory.get()))};
   if constexpr (std::is_void_v<Done<Where>>) {
     Backend::each(where, distinct.parameters.count, mark, wait);
   } else {

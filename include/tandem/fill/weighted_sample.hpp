@@ -41,8 +41,8 @@ class WeightedSample {
   static double minus_log_of(double weight) {
     if (ordered_bits(weight) >= ordered_bits(0x1p-900)) return minus_log<1>(to_lane(weight)).raw;
     const Unpacked parts = unpack(weight);
-    const uint64_t exponent =
-        static_cast<uint64_t>(parts.exponent + 200 + Format<double>::bias + Format<double>::fraction);
+    const uint64_t exponent = static_cast<uint64_t>(int64_t{parts.exponent} + 200 + Format<double>::bias +
+                                                    Format<double>::fraction);
     const auto raised = from_bits<double>((exponent << Format<double>::fraction) |
                                           (parts.significand & Format<double>::fraction_mask));
     return (minus_log<1>(raised) + 138.62943611198907).raw;

@@ -90,26 +90,21 @@ class RowCache {
 #ifdef TANDEM_ON_DEVICE
     return block_at(engine, position);
 #else
-    if (slot_ == NONE && (streak_ = in_order ? streak_ + 1 : 0) < STREAK) return block_at(engine, position);
-    // A signal handler that draws must leave the rows alone while the code that it interrupted reads or steps
-    // them.
-    Rows& all = rows();
-    if (TANDEM_RARELY(all.in_use.load(std::memory_order_relaxed)))
-      return OutOfLine::fetch(engine, position, false);
-    all.in_use.store(true, std::memory_order_relaxed);
-    std::atomic_signal_fence(std::memory_order_seq_cst);
     const uint64_t row = position / ROW_BITS;
-    if (slot_ == NONE || TANDEM_RARELY(!all.slots[slot_].holds(engine, row))) {
-      slot_ = slot_with(join(engine.key.w[0], engine.key.w[1]), join(engine.key.w[2], engine.key.w[3]),
-                        engine.log_chunk_length, row, slot_);
-      streak_ = 0;
+    bool wanted = slot_ == NONE && (streak_ = in_order ? streak_ + 1 : 0) >= STREAK;
+    for (;; wanted = true) {
+      if (wanted) {
+        slot_ = slot_with(join(engine.key.w[0], engine.key.w[1]), join(engine.key.w[2], engine.key.w[3]),
+                          engine.log_chunk_length, row, slot_);
+        streak_ = 0;
+      }
+      if (slot_ == NONE) return block_at(engine, position);
+      const uint32_t before = version();
+      const CachedRow& cached = rows().slots[slot_];
+      if (TANDEM_RARELY(!cached.holds(engine, row))) continue;
+      const Block block = cached.block((position / BLOCK_BITS) % ROW_BLOCKS);
+      if (!TANDEM_RARELY(version() != (before & ~1U))) return block;
     }
-    const Block block = TANDEM_RARELY(slot_ == NONE)
-                            ? OutOfLine::fetch(engine, position, false)
-                            : all.slots[slot_].block((position / BLOCK_BITS) % ROW_BLOCKS);
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-    all.in_use.store(false, std::memory_order_relaxed);
-    return block;
 #endif
   }
 
@@ -125,11 +120,26 @@ class RowCache {
   struct Rows {
     CachedRow slots[SLOTS];
     unsigned loads;
-    std::atomic<bool> in_use;
+    // A signal handler may draw in the middle of another draw. So this is a sequence lock: it is odd while a
+    // row is being written, and a read counts only if it was even and has not changed.
+    std::atomic<uint32_t> version;
   };
   static TANDEM_INLINE Rows& rows() {
     static thread_local Rows rows{};
     return rows;
+  }
+
+  static TANDEM_INLINE uint32_t version() {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    const uint32_t value = rows().version.load(std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    return value;
+  }
+
+  static TANDEM_INLINE void set_version(uint32_t value) {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    rows().version.store(value, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
   }
 
   // A slot that now holds the row, or NONE if the generator has lost its own. The engine comes in pieces, so
@@ -138,9 +148,17 @@ class RowCache {
                                             uint64_t row, uint16_t own) {
     const Tandem8x32 engine = {make_words(key_low, key_high), log_chunk_length};
     Rows& all = rows();
-    if (own != NONE) return all.slots[own].reach(engine, row) ? own : NONE;
-    const auto slot = static_cast<uint16_t>(all.loads++ % SLOTS);
-    all.slots[slot].load(engine, row);
+    const uint32_t before = version();
+    if (before % 2 != 0) return NONE;
+    set_version(before + 1);
+    uint16_t slot = own;
+    if (own == NONE) {
+      slot = static_cast<uint16_t>(all.loads++ % SLOTS);
+      all.slots[slot].load(engine, row);
+    } else if (!all.slots[own].reach(engine, row)) {
+      slot = NONE;
+    }
+    set_version(before + 2);
     return slot;
   }
 #endif

@@ -97,8 +97,9 @@ class Slice {
 
   void refuse_overlap() const {
     std::vector<Axis> sorted(axes_, axes_ + rank_);
-    std::sort(sorted.begin(), sorted.end(),
-              [](const Axis& a, const Axis& b) { return distance(a.step.offset) < distance(b.step.offset); });
+    std::ranges::sort(sorted, [](const Axis& a, const Axis& b) {
+      return distance(a.step.offset) < distance(b.step.offset);
+    });
     uint64_t reach = 0;
     for (const Axis& axis : sorted) {
       if (axis.count == 1) continue;

@@ -207,7 +207,7 @@ struct Backend<Where> {
     const sycl::device device = where.queue.get_device();
     if (device.is_cpu()) return where.in_teams;
     const std::vector<size_t> sizes = device.get_info<sycl::info::device::sub_group_sizes>();
-    return std::find(sizes.begin(), sizes.end(), gpu::WARP) != sizes.end() &&
+    return std::ranges::find(sizes, gpu::WARP) != sizes.end() &&
            device.get_info<sycl::info::device::local_mem_size>() >= local_bytes;
   }
 

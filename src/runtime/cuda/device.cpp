@@ -166,7 +166,10 @@ class CudaDevice : public Device {
     const InContext entered(card().context());
     const FillLaunch fill(d, engine, start, region, out, stride);
     Handle kernel = card().kernel(d.kind, fill.flavour(), [&] { return fill.name(); });
-    if (fill.element_alone()) return launch_items(kernel, fill.argument(), region.size());
+    if (fill.element_alone()) {
+      launch_items(kernel, fill.argument(), region.size());
+      return;
+    }
     const void* arguments[] = {fill.argument()};
     launch(kernel, fill.groups(), d.kind->kernel_shape.threads, arguments);
   }
