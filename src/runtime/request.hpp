@@ -14,9 +14,10 @@ struct Request {
   bool excludes_last = false;            // the last parameter is a bound that the values stay below
 
   void* out = nullptr;
-  std::span<const uint64_t> shape;  // of the whole array, against which the parameters broadcast
-  const Slice* slice = nullptr;     // which elements to write, and where; null for all, without gaps
-  bool waits = false;               // for the device to finish, before the call returns
+  // Of the whole array, against which the parameters broadcast.
+  std::span<const uint64_t> shape = {};  // NOLINT(readability-redundant-member-init): callers may omit it
+  const Slice* slice = nullptr;          // which elements to write, and where; null for all, without gaps
+  bool waits = false;                    // for the device to finish, before the call returns
 
   uint64_t whole_size() const;
   uint64_t size() const { return slice != nullptr ? slice->size() : whole_size(); }

@@ -1,8 +1,8 @@
 // A distribution whose parameters come from arrays.
 //
-//   tandem::PerElement<tandem::Normal<float>>(n, means, 0.1F)   // an entry for each of n elements
-//   tandem::PerElement<tandem::Normal<float>>({rows, columns}, tandem::Column(means, {0, 1}), 0.1F)   // for
-//   each column
+//   using Normals = tandem::PerElement<tandem::Normal<float>>;
+//   Normals(n, means, 0.1F)                                          // a mean for each of n elements
+//   Normals({rows, columns}, tandem::Column(means, {0, 1}), 0.1F)    // a mean for each column
 //
 // Element `i` has the value that it has under the shared distribution with its own parameters. The arrays
 // must be readable where the fill runs, and must not overlap its output. A fill on the CPU refuses a bad
