@@ -41,10 +41,10 @@ auto operator+(TypeList<A...> /*list*/, TypeList<B, Rest...> /*other*/) {
   return decltype(Longer{} + TypeList<Rest...>{}){};
 }
 
-template <class T, class List>
-inline constexpr bool is_listed = false;
 template <class T, class... Types>
-inline constexpr bool is_listed<T, TypeList<Types...>> = (std::is_same_v<T, Types> || ...);
+TANDEM_FN constexpr bool is_listed(TypeList<Types...> /*list*/) {
+  return (std::is_same_v<T, Types> || ...);
+}
 
 template <class D>
 inline constexpr bool takes_arrays = parameter_count<D> != 0 && !D::builds_table;

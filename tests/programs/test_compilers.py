@@ -116,16 +116,14 @@ def test_calls_that_would_give_wrong_values_do_not_compile():
 
 
 def test_gcc_13_reads_what_users_build():
-    """One file of each part. The full tier builds them all."""
+    """The run-time layer, which is compiled as one file, and a file of each other part. The full tier builds all."""
     parts = (
+        "tandem_runtime.dir/Unity/unity_0_cxx.cxx",
+        "_native.dir/Unity/unity_0_cxx.cxx",
         "cores.cpp",
-        "prepare.cpp",
-        "number.cpp",
-        "compiler.cpp",
         "cli/output.cpp",
         "cli/generate.cpp",
         "c_api.cpp",
-        "source.cpp",
     )
     entries = [
         each for each in json.loads((HOST / "compile_commands.json").read_text()) if each["file"].endswith(parts)
@@ -135,7 +133,7 @@ def test_gcc_13_reads_what_users_build():
         flags = [
             word for word in shlex.split(entry["command"]) if word.startswith(("-I", "-D", "-std", "-isystem", "/"))
         ]
-        flags = [word for word in flags[1:] if word != entry["file"] and "cmake_pch" not in word]
+        flags = [word for word in flags[1:] if word != entry["file"]]
         run(
             gcc_13(), "--sysroot=/", "-isystem", "/usr/include/x86_64-linux-gnu", "-fsyntax-only", *flags, entry["file"]
         )

@@ -30,6 +30,9 @@ using PickVectorMaps = typename VectorMapsOf<D, T, Form>::Type;
 // The samplers whose maps take vectors. The library compiles each for every instruction set.
 using VectorMaps = decltype(Collect<PickVectorMaps>{} + TypeList<FeistelRound>{});
 
+// A class, since nvcc cannot spell out the alias for its host compiler inside a template.
+struct LibraryMaps : VectorMaps {};
+
 // The kernels, called in place. cpu/dispatch.hpp has the other source of them: the library's, by instruction
 // set.
 template <class Simd>
@@ -49,7 +52,7 @@ struct InlineKernels {
   // A user's own sampler goes one lane at a time.
   template <class S>
   static TANDEM_FN void map_units(const S& sampler, const Units& units) {
-    cpu::map_units<std::conditional_t<is_listed<S, VectorMaps>, Simd, OneLane>>(sampler, units);
+    cpu::map_units<std::conditional_t<is_listed<S>(LibraryMaps{}), Simd, OneLane>>(sampler, units);
   }
 };
 
