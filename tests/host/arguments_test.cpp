@@ -1,4 +1,4 @@
-// Calls that once gave a wrong number without an error.
+// Calls that could give a wrong number without an error.
 #include <gtest/gtest.h>
 #include <sys/time.h>
 
