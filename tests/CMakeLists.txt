@@ -13,8 +13,15 @@ target_link_libraries(suite PRIVATE test_support)
 target_compile_options(suite PRIVATE ${TANDEM_SELDOM_RUN})
 set_target_properties(suite PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+# The other tests draw on the host too. With -Os they compile three times as fast as with -O2, and run nearly as fast.
+# Kernels keep their optimisation, and tests/programs/test_compilers.py has the host's draws under the other flags.
+set(for_size_cpu -Os)
+set(for_size_cuda -Xcompiler=-Os)
+set(for_size_sycl "SHELL:-Xarch_host -Os")
+
 add_executable(tandem_tests host/generator_test.cpp)
 target_link_libraries(tandem_tests PRIVATE suite test_support)
+target_compile_options(tandem_tests PRIVATE -Os)
 
 # Only a file that includes a back end's header is compiled that back end's way.
 foreach(source cpu_test.cpp cuda_test.cu sycl_test.cpp)
@@ -22,6 +29,7 @@ foreach(source cpu_test.cpp cuda_test.cu sycl_test.cpp)
   if(TARGET tandem::${name})
     add_library(${name}_test OBJECT back_ends/${source})
     target_link_libraries(${name}_test PRIVATE test_support tandem::${name})
+    target_compile_options(${name}_test PRIVATE ${for_size_${name}})
     set_target_properties(${name}_test PROPERTIES CXX_STANDARD 20)
     target_sources(tandem_tests PRIVATE $<TARGET_OBJECTS:${name}_test>)
   endif()
@@ -29,9 +37,16 @@ endforeach()
 
 # The SYCL compiler's fast math would spoil these tests' own references.
 if(NOT TARGET tandem::sycl)
-  target_sources(tandem_tests PRIVATE host/arguments_test.cpp host/laws_test.cpp host/math_test.cpp host/orders_test.cpp
-                                      host/shortcuts_test.cpp)
+  add_library(laws OBJECT host/laws_test.cpp)
+  target_link_libraries(laws PRIVATE test_support)
+  target_compile_options(laws PRIVATE -Os)
+  target_link_libraries(tandem_tests PRIVATE laws)
+  target_sources(tandem_tests PRIVATE host/arguments_test.cpp host/math_test.cpp host/orders_test.cpp host/shortcuts_test.cpp)
   target_sources(suite PRIVATE host/edges_test.cpp host/nvrtc_test.cpp host/philox_test.cpp host/state_io_test.cpp)
+
+  # The tests that every distribution has, without the files that take longest to compile.
+  add_executable(distribution_tests EXCLUDE_FROM_ALL)
+  target_link_libraries(distribution_tests PRIVATE suite laws test_support)
 endif()
 if(TARGET tandem::c)
   target_sources(suite PRIVATE host/c_api_test.cpp)

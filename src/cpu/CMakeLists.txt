@@ -17,7 +17,9 @@ add_library(tandem_cpu STATIC baseline.cpp cores.cpp dispatch.cpp drivers.cpp th
 add_library(tandem::cpu ALIAS tandem_cpu)
 # By name, since finding Threads fails in a project that has enabled only CUDA or Fortran.
 target_link_libraries(tandem_cpu PUBLIC tandem::core PRIVATE pthread ${CMAKE_DL_LIBS})
-set_target_properties(tandem_cpu PROPERTIES EXPORT_NAME cpu)
+# Most of these files are small beside the headers that they share.
+set_target_properties(tandem_cpu PROPERTIES EXPORT_NAME cpu UNITY_BUILD ON)
+set_source_files_properties(baseline.cpp cores.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 target_compile_options(tandem_cpu PRIVATE ${TANDEM_STRICT_OPTIONS})
 

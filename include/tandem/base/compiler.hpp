@@ -24,12 +24,17 @@
 #define TANDEM_HOST_DEVICE
 #endif
 
-#ifdef __GNUC__
+// Host code that is not optimised for speed (-O0 or -Os) compiles several times as fast without forced inlining.
+#if defined(__GNUC__) && (defined(TANDEM_ON_DEVICE) || (defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)))
 #define TANDEM_INLINE __attribute__((always_inline)) inline
+#else
+#define TANDEM_INLINE inline
+#endif
+
+#ifdef __GNUC__
 #define TANDEM_NOINLINE __attribute__((noinline))
 #define TANDEM_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
 #else
-#define TANDEM_INLINE inline
 #ifdef __CUDACC__
 #define TANDEM_NOINLINE __noinline__
 #else
@@ -38,9 +43,9 @@
 #define TANDEM_RARELY(condition) (condition)
 #endif
 
-// A function for the host and for kernels. It is always inlined: the CPU back end compiles these headers once
-// for each instruction set, and the linker must never see an AVX-512 copy that it could hand to other
-// callers.
+// A function for the host and for kernels. The CPU back end needs it inlined, and so always compiles with -O2:
+// it reads these headers once for each instruction set, and the linker must never see an AVX-512 copy that it
+// could hand to other callers.
 #ifdef __CUDACC_DEBUG__
 // Inlined and not optimised, kernels would take minutes to compile.
 #define TANDEM_FN TANDEM_HOST_DEVICE inline

@@ -18,12 +18,18 @@ Done<Where> run_order(const Where& where, const Permutation& order, uint64_t k, 
                 : BackendOf<Where>::each(where, k, OnePlace<Put>{order, put}, wait);
 }
 
+// A call, so that it is compiled once for each generator, and not for each back end and output type too.
+template <class G>
+TANDEM_NOINLINE Permutation draw_order(uint64_t n, G& rng) {
+  return {n, rng};
+}
+
 // Calls `launch(order)`, then moves the generator.
 template <class Where, class G, class Launch>
 Done<Where> consume_order(const Where& where, uint64_t n, G& rng, const Launch& launch) {
   checked_span(layout_of<Standard<uint64_t>>(), rng.position(), Permutation::LISTED);
   G moved = rng;
-  const Permutation order(n, moved);
+  const Permutation order = draw_order(n, moved);
   BackendOf<Where>::check(where);
   return on_success([&] { return launch(order); }, [&] { rng = moved; });
 }
