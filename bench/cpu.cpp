@@ -43,6 +43,7 @@ class CpuBench : Bench {
     scalars();
     small_fills();
     slices();
+    layouts();
     orders();
   }
 
@@ -168,6 +169,30 @@ class CpuBench : Bench {
       compare(
           group("slice"), "rows of " + std::to_string(columns), CACHED,
           {{"tandem", [&] { device_->fill_slice(out_, slice, rng, d); }}, ours("plain_fill", d, 65536, rng)});
+    }
+  }
+
+  void layouts() {
+    struct Layout {
+      const char* name;
+      Slice::Sizes shape;
+      Slice::Steps strides;
+    };
+    const Layout cases[] = {{"1500 by 2100 transposed", {1500, 2100}, {1, 1500}},
+                            {"2048 by 2048 transposed", {2048, 2048}, {1, 2048}},
+                            {"77 by 101 transposed", {77, 101}, {1, 77}},
+                            {"images channels_last", {32, 3, 50176}, {150528, 1, 3}},
+                            {"3 by 3 filters channels_last", {512, 512, 9}, {4608, 1, 512}}};
+    AnyGenerator rng = Rng(1);
+    for (const std::string words :
+         {"standard f32", "standard_normal bf16", "standard_normal f32", "standard_normal f64"}) {
+      const AnyDistribution d = parse_distribution(*device_, words);
+      for (const auto& [name, shape, strides] : cases) {
+        const Slice slice = Slice(shape, Slice::Sizes(shape.size()), shape).into(strides);
+        compare(group("layout"), words + " " + name, static_cast<double>(slice.size() * size_of(d.type)),
+                {{"tandem", [&] { device_->fill_slice(out_, slice, rng, d); }},
+                 ours("plain_fill", d, slice.size(), rng)});
+      }
     }
   }
 

@@ -42,6 +42,7 @@ if(NOT TARGET tandem::sycl)
   target_compile_options(laws PRIVATE -Os)
   target_link_libraries(tandem_tests PRIVATE laws)
   target_sources(tandem_tests PRIVATE host/arguments_test.cpp host/math_test.cpp host/orders_test.cpp host/shortcuts_test.cpp)
+  set_source_files_properties(host/orders_test.cpp PROPERTIES COMPILE_OPTIONS -O2)  # it runs longer than it compiles
   target_sources(suite PRIVATE host/edges_test.cpp host/nvrtc_test.cpp host/philox_test.cpp host/state_io_test.cpp)
 
   # The tests that every distribution has, without the files that take longest to compile.

@@ -62,7 +62,7 @@ Output::Output(nb::handle out, const std::shared_ptr<Device>& host) : device_(ho
   view_.emplace(out, true);
   require(view_->shape.size() <= NPY_MAXDIMS, "out has more than 64 axes");
   if (view_->on_host()) return;
-  card_ = cuda_device(view_->ordinal, stream());
+  card_ = cuda_device(view_->ordinal, stream(), /*trusts_pointers=*/true);
   device_ = card_.get();
 }
 

@@ -22,13 +22,16 @@ struct Functions {
         dispatch_modes(module.attr("_C").attr("_len_torch_dispatch_stack")),
         function_modes(module.attr("_C").attr("_len_torch_function_stack")),
         is_tracing(module.attr("_C").attr("_is_tracing")),
-        increment_version(module.attr("_C").attr("_increment_version")) {}
+        increment_version(module.attr("_C").attr("_increment_version")),
+        is_neg(tensor_type.attr("is_neg")),
+        untyped_storage(tensor_type.attr("untyped_storage")),
+        data_ptr(module.attr("UntypedStorage").attr("data_ptr")),
+        nbytes(module.attr("UntypedStorage").attr("nbytes")) {}
 
   nb::object tensor_type, plain_dispatch, is_grad_enabled, dispatch_modes, function_modes, is_tracing,
-      increment_version;
+      increment_version, is_neg, untyped_storage, data_ptr, nbytes;
   const DLPackExchangeAPI* exchange = exchange_of(tensor_type);
-  nb::str requires_grad{"requires_grad"}, is_neg{"is_neg"}, untyped_storage{"untyped_storage"},
-      data_ptr{"data_ptr"}, nbytes{"nbytes"};
+  nb::str requires_grad{"requires_grad"};
 };
 
 const Functions* functions = nullptr;
@@ -65,7 +68,7 @@ void check_plain(nb::handle tensor, bool writing) {
   require(
       !is_being_traced(),
       "PyTorch is tracing, and its graph would not have this draw; draw beforehand, and pass the result in");
-  require(tensor.attr(functions->is_neg)().is(Py_False),
+  require(functions->is_neg(tensor).is(Py_False),
           "the tensor is a negated view of its memory; use resolve_neg()");
   if (nb::object(tensor.attr(functions->requires_grad)).is(Py_False)) return;
   require(!writing, "out requires a gradient, and autograd would not see the write; pass out.detach()");
@@ -75,9 +78,9 @@ void check_plain(nb::handle tensor, bool writing) {
 
 void check_storage(nb::handle tensor, detail::ByteRange memory) {
   if (memory.bytes == 0) return;
-  const nb::object storage = tensor.attr(functions->untyped_storage)();
-  const auto first = nb::cast<uintptr_t>(storage.attr(functions->data_ptr)());
-  const auto bytes = nb::cast<uint64_t>(storage.attr(functions->nbytes)());
+  const nb::object storage = functions->untyped_storage(tensor);
+  const auto first = nb::cast<uintptr_t>(functions->data_ptr(storage));
+  const auto bytes = nb::cast<uint64_t>(functions->nbytes(storage));
   require(first != 0 && reinterpret_cast<uintptr_t>(memory.first) - first + memory.bytes <= bytes,
           "the tensor's storage has been freed, or is too small for it");
 }

@@ -13,7 +13,7 @@ if(NOT TANDEM_HIGHWAY_INCLUDE_DIR)
   set(TANDEM_HIGHWAY_INCLUDE_DIR ${fetched} CACHE PATH "" FORCE)
 endif()
 
-add_library(tandem_cpu STATIC baseline.cpp cores.cpp dispatch.cpp drivers.cpp threads.cpp)
+add_library(tandem_cpu STATIC baseline.cpp cores.cpp dispatch.cpp drivers.cpp threads.cpp tiles.cpp)
 add_library(tandem::cpu ALIAS tandem_cpu)
 # By name, since finding Threads fails in a project that has enabled only CUDA or Fortran.
 target_link_libraries(tandem_cpu PUBLIC tandem::core PRIVATE pthread ${CMAKE_DL_LIBS})
@@ -40,7 +40,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Without these, g++ undoes the interleaving of a map's vectors.
   set(tuning -mtune=generic "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fschedule-insns;-fsched-pressure>")
   tandem_add_kernels(avx2 32 16 -march=haswell -maes ${tuning})
-  tandem_add_kernels(avx512 64 16 -march=skylake-avx512 ${tuning})
+  tandem_add_kernels(avx512 64 32 -march=skylake-avx512 ${tuning})
   target_compile_definitions(tandem_cpu PRIVATE TANDEM_X86_KERNELS)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   tandem_add_kernels(neon 16 8 -march=armv8-a+crypto)

@@ -16,8 +16,14 @@ constexpr EngineKernels<Engine> engine_kernels() {
 // it.
 template <class Simd, class... Samplers>
 constexpr Kernels make_kernels(TypeList<Samplers...> /*catalogue*/) {
-  return {{engine_kernels<Simd, Tandem8x32>(), engine_kernels<Simd, Philox4x32>(),
-           SamplerKernel<Samplers>{map_units<Simd, Samplers>}..., flush_stores<Simd>, Simd::end_streaming}};
+  return {{engine_kernels<Simd, Tandem8x32>(),
+           engine_kernels<Simd, Philox4x32>(),
+           SamplerKernel<Samplers>{map_units<Simd, Samplers>}...,
+           flush_stores<Simd>,
+           Simd::end_streaming,
+           {Transposer<Simd, uint8_t>::run, Transposer<Simd, uint16_t>::run, Transposer<Simd, uint32_t>::run,
+            Transposer<Simd, uint64_t>::run},
+           batch_rows_of<Simd>}};
 }
 
 }  // namespace tandem::detail::cpu

@@ -112,8 +112,9 @@ std::shared_ptr<Device> cpu_device(const Cpu& where);
 std::shared_ptr<Device> cpu_device(unsigned threads, const std::function<void()>* poll = nullptr);
 
 // `stream` is a `cudaStream_t`. Without an ordinal it is the stream's card, or for the default stream the
-// current one.
-std::shared_ptr<Device> cuda_device(std::optional<int> ordinal, void* stream);
+// current one. A caller who knows that its arrays are on that card saves a query of the driver for each with
+// `trusts_pointers`.
+std::shared_ptr<Device> cuda_device(std::optional<int> ordinal, void* stream, bool trusts_pointers = false);
 
 // Every device of a back end on this machine: one for each instruction set or card. `in_teams` gives a CPU
 // the GPU's work shape.

@@ -19,13 +19,14 @@ class HostDevice : public InHostMemory {
   void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region,
              void* out, int64_t stride) override {
     const size_t size = size_of(d.type);
+    Stream<AnyEngine> stream(engine, start);  // it keeps its last block, which the next element may share
+    AnySource source(stream);
     for (uint64_t i = 0; i < region.size(); ++i) {
       const Run run = region.run(i / region.length);
       const uint64_t index = run.index + (i % region.length);
       const uint64_t member = index % d.kind->layout.values;
       const uint64_t position = start + ((index - member) * d.kind->layout.width);
-      Stream<AnyEngine> stream(engine, position);
-      AnySource source(stream);
+      Access::move_to(stream, position);
       unsigned char unit[16];
       if (d.per_element != nullptr) {
         d.element(index).draw_unit(source, engine, position, unit);

@@ -18,7 +18,12 @@ TEST_P(KnownAnswers, AllHold) {
 }
 
 TEST(KnownAnswersRunner, SeesOneWrongDigit) {
-  std::string json(known_answers());
+  // The file has a case on each line.
+  const std::string_view all = known_answers();
+  const size_t start = all.rfind('\n', all.find("6eef765dbe6c862d"));
+  const std::string_view line = all.substr(start, all.find('\n', start + 1) - start);
+  std::string json = "{\"cases\": [" + std::string(line.substr(0, line.rfind('}') + 1)) + "]}";
+  EXPECT_EQ(check_known_answers(host(), json).failures.size(), 0U);
   json[json.find("6eef765dbe6c862d")] = '7';
   EXPECT_EQ(check_known_answers(host(), json).failures.size(), 1U);
 }

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "support/devices.hpp"
 #include "support/errors.hpp"
 
@@ -9,10 +11,20 @@ struct Block {
   Slice::Steps step, strides;
   int64_t origin = 0, span = 1;  // of the output: where its first element lies, and how far it reaches
 
+  // Makes `axis` the next slower one of the output.
+  void lay(size_t axis, bool with_gap, bool backwards) {
+    const int64_t stride = span + (with_gap ? 1 : 0);
+    const int64_t reach = stride * static_cast<int64_t>(count[axis] - 1);
+    strides[axis] = backwards ? -stride : stride;
+    origin += backwards ? reach : 0;
+    span += reach;
+  }
+
   // Copies the block out of `whole` by the definition.
   Bytes cut(const Bytes& whole, size_t size) const {
     Bytes out(span * size, 0xa5);
-    for (uint64_t i = 0; i < Slice(shape, start, count, step).size(); ++i) {
+    const uint64_t elements = Slice(shape, start, count, step).size();
+    for (uint64_t i = 0; i < elements; ++i) {
       uint64_t index = 0;
       int64_t offset = origin;
       uint64_t rest = i;
@@ -49,13 +61,8 @@ class Slices : public OnDevice {
     block.strides.resize(rank);
     const bool transposed = below(4) == 0;
     for (size_t i = 0; i < rank; ++i) {
-      const size_t axis = transposed ? i : rank - 1 - i;
-      const int64_t stride = block.span + (below(4) == 0 ? 1 : 0);
-      const int64_t reach = stride * static_cast<int64_t>(block.count[axis] - 1);
-      const bool backwards = below(8) == 0;
-      block.strides[axis] = backwards ? -stride : stride;
-      block.origin += backwards ? reach : 0;
-      block.span += reach;
+      const bool with_gap = below(4) == 0;
+      block.lay(transposed ? i : rank - 1 - i, with_gap, below(8) == 0);
     }
     return block;
   }
@@ -83,6 +90,31 @@ TEST_P(Slices, EqualTheWhole) {
   for (const std::string& words : examples()) {
     for (const size_t rank : {uint64_t{1}, uint64_t{2}, 3 + below(6)})
       check(any_block(rank), any_generator(), words);
+  }
+}
+
+// The CPU fills these in tiles, so some are larger than a tile along each axis.
+TEST_P(Slices, TakeTheirAxesInAnyOrder) {
+  if (&device() == &host()) GTEST_SKIP() << "the reference is too slow for many tiles";
+  const std::vector<Slice::Sizes> shapes = {
+      {515, 2100},   {70, 9000},   {300, 17},      {17, 23},
+      {5, 3, 40000}, {40, 130, 9}, {7, 33, 5, 66}, {3, 4, 2, 5, 3, 2, 4, 3}};
+  for (const char* words : {"standard u8", "standard f16", "standard_normal f32", "standard_normal f64"}) {
+    for (const Slice::Sizes& count : shapes) {
+      const size_t rank = count.size();
+      Block block{count, Slice::Sizes(rank), count, Slice::Steps(rank, 1), Slice::Steps(rank)};
+      block.start.back() = below(2) * below(50);
+      block.shape.back() += block.start.back();
+      std::vector<size_t> order(rank);
+      std::ranges::iota(order, 0);
+      for (size_t i = 1; i < rank; ++i) std::swap(order[i], order[below(i + 1)]);
+      if (order[0] == rank - 1) std::swap(order[0], order[1]);
+      for (const size_t axis : order) {
+        const bool with_gap = below(8) == 0;
+        block.lay(axis, with_gap, below(8) == 0);
+      }
+      check(block, any_generator(), words);
+    }
   }
 }
 

@@ -27,8 +27,9 @@ struct Reciprocal : Sampler<Reciprocal, float, 32> {
   }
 };
 
+// These two loops are flattened, since they run long, in files that are otherwise compiled for size.
 template <class S>
-TANDEM_FN uint64_t hash_inputs(const S& sampler, uint32_t first, uint32_t count) {
+__attribute__((flatten)) TANDEM_FN uint64_t hash_inputs(const S& sampler, uint32_t first, uint32_t count) {
   uint64_t sum = 0;
   for (uint32_t i = first; i < first + count; ++i) {
     const uint32_t words[2] = {input_word(i, 0), input_word(i, 1)};
@@ -40,7 +41,8 @@ TANDEM_FN uint64_t hash_inputs(const S& sampler, uint32_t first, uint32_t count)
 
 // The same through the vector code of `kernels`.
 template <class Kernels, class S>
-TANDEM_FN uint64_t hash_in_vectors(const Kernels& kernels, const S& sampler, uint32_t first, uint32_t count) {
+__attribute__((flatten)) TANDEM_FN uint64_t hash_in_vectors(const Kernels& kernels, const S& sampler,
+                                                            uint32_t first, uint32_t count) {
   constexpr uint32_t batch = 256;
   constexpr uint32_t each = detail::unit_words<S>;
   uint32_t words[batch * each];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tandem/catalogue.hpp"
+#include "tandem/cpu/transpose_kernel.hpp"
 #include "tandem/cpu/vector_kernels.hpp"
 #include "tandem/engine/any_engine.hpp"
 
@@ -39,6 +40,8 @@ struct KernelTable<TypeList<Samplers...>>
 
   void (*flush_stores)(PendingStores&);
   void (*end_streaming)();
+  void (*transpose[4])(const Transposition&);  // for elements of 1, 2, 4 and 8 bytes
+  size_t batch_rows;
 
   void write_rows(const AnyEngine& any, RowWalk& walk, size_t rows, unsigned char* out) const {
     any.visit([&]<class Engine>(const Engine& engine) {

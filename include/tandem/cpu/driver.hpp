@@ -1,6 +1,7 @@
 // The loops that run a fill on the host's threads, for one shape of sampler.
 #pragma once
 
+#include <bit>
 #include <functional>
 
 #include "tandem/cpu/erased_sampler.hpp"
@@ -26,6 +27,12 @@ namespace detail::cpu {
 // exception that a task throws.
 void run_tasks(const Cpu& where, uint64_t count, const std::function<void(uint64_t)>& task);
 
+// For an output in which some axis of the region is closer-packed than its runs, whose elements are `stride`
+// apart and have `size` bytes: 1, 2, 4 or 8. `fill_packed(tile, buffer)` fills a region with dense runs.
+bool is_better_in_tiles(const Region& region, int64_t stride);
+void store_in_tiles(const Cpu& where, const Region& region, void* out, int64_t stride, size_t size,
+                    const std::function<void(const Region&, void*)>& fill_packed);
+
 inline constexpr uint64_t TASK_ROWS = 8192;           // 1 MiB of the stream
 inline constexpr uint64_t THREADED_TASKS = 4;         // fewer do not repay starting a thread
 inline constexpr uint64_t STREAMED_BYTES = 48 << 20;  // outputs this large would only flush the cache
@@ -37,12 +44,12 @@ inline bool runs_undivided(const Cpu& where) { return where.threads == 1 && wher
 template <class PlanType, class T>
 void stream_part(const Kernels& kernels, const PlanType& plan, T* out, uint64_t index, uint64_t count) {
   constexpr size_t line = 64 / sizeof(T);
-  constexpr size_t piece = BATCH_ROWS * ROW_BYTES / sizeof(T);
+  const size_t piece = kernels.batch_rows * ROW_BYTES / sizeof(T);
   Filler<Kernels, PlanType> filler(kernels, plan);
   filler.start(index, count);
   const size_t lead = least<uint64_t>((0 - (reinterpret_cast<uintptr_t>(out) / sizeof(T))) % line, count);
   filler.fill(out, lead);
-  alignas(64) T values[2][piece];
+  alignas(64) T values[2][MOST_BATCH_ROWS * ROW_BYTES / sizeof(T)];
   uint64_t done = lead;
   for (size_t turn = 0; count - done >= line; turn ^= 1) {
     const size_t size = least<uint64_t>(piece, (count - done) / line * line);
@@ -59,6 +66,15 @@ void stream_part(const Kernels& kernels, const PlanType& plan, T* out, uint64_t 
 
 template <class E, class Sink>
 void run_plan(const Cpu& where, const ErasedPlan<E>& plan, const Region& region, const Sink& sink) {
+  using T = typename E::value_type;
+  if constexpr (is_store<Sink> && sizeof(T) <= 8 && std::has_single_bit(sizeof(T))) {
+    if (!sink.dense() && is_better_in_tiles(region, sink.stride)) {
+      return store_in_tiles(
+          where, region, sink.out, sink.stride, sizeof(T), [&](const Region& tile, void* buffer) {
+            run_plan(Cpu{1, where.instructions}, plan, tile, Sink{static_cast<T*>(buffer), 1});
+          });
+    }
+  }
   const Kernels& kernels = kernels_for(where.instructions);
   const auto work = [&](const Share& share) {
     if constexpr (is_store<Sink>) {

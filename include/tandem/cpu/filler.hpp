@@ -69,7 +69,8 @@ class Filler {
   };
 
   size_t batch_rows() const {
-    return least<uint64_t>(BATCH_ROWS - (walk_.row % BATCH_ROWS), end_row_ - walk_.row);
+    return least<uint64_t>(kernels_.batch_rows - (walk_.row & (kernels_.batch_rows - 1)),
+                           end_row_ - walk_.row);
   }
 
   void split_pair() {
@@ -84,7 +85,7 @@ class Filler {
       size_t done = 0;
       const size_t batch = batch_rows();
       if (is_raw<S> && next_ == end_ && units * UNIT_BYTES >= batch * ROW_BYTES) {
-        const size_t rows = batch + (((units * UNIT_BYTES / ROW_BYTES) - batch) / BATCH_ROWS * BATCH_ROWS);
+        const size_t rows = batch + (((units * UNIT_BYTES / ROW_BYTES) - batch) & ~(kernels_.batch_rows - 1));
         kernels_.write_rows(plan_.engine, walk_, rows, out);
         done = rows * ROW_BYTES / UNIT_BYTES;
       } else if (next_ + UNIT_BITS > end_) {
@@ -122,7 +123,7 @@ class Filler {
     end_ = (rows + 1) * ROW_BITS;
   }
 
-  alignas(64) unsigned char buffer_[((BATCH_ROWS + 1) * ROW_BYTES) + OVERREAD_BYTES];
+  alignas(64) unsigned char buffer_[(BATCH_BITS / 8) + OVERREAD_BYTES];
   RowWalk walk_;
   const Kernels& kernels_;
   const PlanType& plan_;

@@ -39,6 +39,13 @@ struct SyclTeam {
   }
 };
 
+// DPC++ runs no kernel as host code, so its host pass need not spend time on their bodies.
+#if defined(SYCL_IMPLEMENTATION_ONEAPI) && !defined(TANDEM_ON_DEVICE)
+inline constexpr bool PASS_HAS_KERNELS = false;
+#else
+inline constexpr bool PASS_HAS_KERNELS = true;
+#endif
+
 // The GPU's shape. A body that was not inlined would copy its arguments to each thread's stack.
 template <class Kernel>
 struct SyclTeamKernel {
@@ -47,8 +54,8 @@ struct SyclTeamKernel {
   sycl::local_accessor<typename Kernel::LocalMemory, 1> memory;
 
   [[sycl::reqd_work_group_size(Kernel::THREADS), sycl::reqd_sub_group_size(gpu::WARP)]] TANDEM_INLINE void
-  operator()(sycl::nd_item<1> item) const {
-    kernel(SyclTeam{item, first_group}, memory[0]);
+  operator()([[maybe_unused]] sycl::nd_item<1> item) const {
+    if constexpr (PASS_HAS_KERNELS) kernel(SyclTeam{item, first_group}, memory[0]);
   }
 };
 
@@ -77,10 +84,8 @@ struct SyclSingleItemKernel {
   [[sycl::reqd_work_group_size(1)]] void operator()([[maybe_unused]] sycl::nd_item<1> item) const {
 #if defined(TANDEM_ON_PTX)
     constexpr bool may_run = !always_fits_on_nvidia<PlanType, Sink>;
-#elif defined(SYCL_IMPLEMENTATION_ONEAPI) && !defined(TANDEM_ON_DEVICE)
-    constexpr bool may_run = false;  // DPC++ runs no kernel as host code
 #else
-    constexpr bool may_run = true;
+    constexpr bool may_run = PASS_HAS_KERNELS;
 #endif
     if constexpr (may_run)
       cpu::fill_share(SingleItemKernels{}, plan, region, sink,
@@ -93,8 +98,10 @@ struct SyclEachKernel {
   Function function;
   uint64_t count;
 
-  TANDEM_INLINE void operator()(sycl::nd_item<1> item) const {
-    for (uint64_t i = item.get_global_linear_id(); i < count; i += item.get_global_range(0)) function(i);
+  TANDEM_INLINE void operator()([[maybe_unused]] sycl::nd_item<1> item) const {
+    if constexpr (PASS_HAS_KERNELS) {
+      for (uint64_t i = item.get_global_linear_id(); i < count; i += item.get_global_range(0)) function(i);
+    }
   }
 };
 

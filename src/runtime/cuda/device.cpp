@@ -106,7 +106,8 @@ class Card {
 
 class CudaDevice : public Device {
  public:
-  CudaDevice(int ordinal, Handle stream) : ordinal_(ordinal), stream_(stream) {}
+  CudaDevice(int ordinal, Handle stream, bool trusts_pointers)
+      : ordinal_(ordinal), stream_(stream), trusts_pointers_(trusts_pointers) {}
 
   std::string name() const override { return "cuda_" + std::to_string(ordinal_); }
 
@@ -135,6 +136,7 @@ class CudaDevice : public Device {
   }
 
   bool reaches(const void* pointer) override {
+    if (trusts_pointers_) return true;
     const InContext entered(card().context());
     constexpr int wanted[] = {POINTER_DEVICE_POINTER, POINTER_MEMORY_TYPE};
     void* alias = nullptr;  // stays null for another card's memory until peer access has been enabled
@@ -194,6 +196,7 @@ class CudaDevice : public Device {
 
   int ordinal_;
   Handle stream_;
+  bool trusts_pointers_;
   Card* card_ = nullptr;
 };
 
@@ -210,8 +213,9 @@ int ordinal_of(Handle stream) {
 }  // namespace
 }  // namespace cuda
 
-std::shared_ptr<Device> cuda_device(std::optional<int> ordinal, void* stream) {
-  return std::make_shared<cuda::CudaDevice>(ordinal ? *ordinal : cuda::ordinal_of(stream), stream);
+std::shared_ptr<Device> cuda_device(std::optional<int> ordinal, void* stream, bool trusts_pointers) {
+  return std::make_shared<cuda::CudaDevice>(ordinal ? *ordinal : cuda::ordinal_of(stream), stream,
+                                            trusts_pointers);
 }
 
 Devices cuda_devices() {
