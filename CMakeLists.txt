@@ -29,6 +29,8 @@ set(TANDEM_STRICT_OPTIONS -O2 "$<IF:$<CXX_COMPILER_ID:IntelLLVM>,-fp-model=preci
                           -ffp-contract=off)
 # For the files that take far longer to optimise than to run.
 set(TANDEM_SELDOM_RUN -O0)
+# For the files that hold every map in scalar code. Its fenced arithmetic leaves -O2 little to gain for twice the time.
+set(TANDEM_SCALAR_MAPS -O1)
 if(TANDEM_TESTS)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>")
 endif()

@@ -19,7 +19,7 @@ add_library(tandem::cpu ALIAS tandem_cpu)
 target_link_libraries(tandem_cpu PUBLIC tandem::core PRIVATE pthread ${CMAKE_DL_LIBS})
 # Most of these files are small beside the headers that they share.
 set_target_properties(tandem_cpu PROPERTIES EXPORT_NAME cpu UNITY_BUILD ON)
-set_source_files_properties(baseline.cpp cores.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(baseline.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS ${TANDEM_SCALAR_MAPS})
 
 target_compile_options(tandem_cpu PRIVATE ${TANDEM_STRICT_OPTIONS})
 

@@ -1,14 +1,13 @@
-// Fills into outputs whose order in memory is not the stream's, such as transposed ones.
-//
 // Storing each value as it comes would touch a new cache line every time. So the region is cut into tiles
 // that fit the second cache. Each is filled in the stream's order, and then copied out in the output's.
+#include "tiles.hpp"
+
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <memory>
 #include <numeric>
 #include <span>
-
-#include "tandem/cpu/driver.hpp"
 
 namespace tandem::detail::cpu {
 namespace {
@@ -104,8 +103,8 @@ struct alignas(64) CacheLine {
 
 }  // namespace
 
-bool is_better_in_tiles(const Region& region, int64_t stride) {
-  return region.size() >= 256 &&
+bool is_better_in_tiles(const Region& region, int64_t stride, size_t size) {
+  return size <= 8 && std::has_single_bit(size) && region.size() >= 256 &&
          std::ranges::any_of(std::span(region.axes, region.rank), [&](const Region::Axis& axis) {
            return std::abs(axis.step.offset) < std::abs(stride);
          });

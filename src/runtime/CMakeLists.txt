@@ -17,7 +17,7 @@ target_link_libraries(tandem_runtime PUBLIC tandem::core PRIVATE ${CMAKE_DL_LIBS
 target_compile_options(tandem_runtime PRIVATE ${TANDEM_STRICT_OPTIONS})
 # Most of these files are small beside the headers that they share.
 set_target_properties(tandem_runtime PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(variants.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(variants.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS ${TANDEM_SCALAR_MAPS})
 
 add_library(tandem_replay STATIC EXCLUDE_FROM_ALL replay.cpp)
 target_link_libraries(tandem_replay PUBLIC tandem_runtime)

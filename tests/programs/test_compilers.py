@@ -120,8 +120,8 @@ def test_gcc_13_reads_what_users_build():
     parts = (
         "tandem_runtime.dir/Unity/unity_0_cxx.cxx",
         "_native.dir/Unity/unity_0_cxx.cxx",
-        "cores.cpp",
-        "cli/output.cpp",
+        "tandem_cpu.dir/Unity/unity_0_cxx.cxx",
+        "cli/CMakeFiles/tandem.dir/Unity/unity_0_cxx.cxx",
         "cli/generate.cpp",
         "c_api.cpp",
     )

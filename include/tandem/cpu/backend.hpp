@@ -22,7 +22,9 @@ void store(const Cpu& where, const S& sampler, const AnyEngine& engine, uint64_t
   using E = ShapeOf<S>;
   const ErasedPlan<E> plan = {erase<E>(sampler), engine, S::can_miss ? engine.sub(purpose_of<S>) : engine,
                               start};
-  driver_for<E>().store(where, plan, region, {static_cast<typename E::value_type*>(out), stride});
+  run_store(where,
+            {&plan, StreamShape::of(plan), sizeof(typename E::value_type), driver_for<E>().store_share},
+            region, out, stride);
 }
 
 // The bits of a short fill. It takes its blocks as scalar draws do, since seeking a row would cost more than

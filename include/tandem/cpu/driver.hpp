@@ -1,7 +1,6 @@
 // The loops that run a fill on the host's threads, for one shape of sampler.
 #pragma once
 
-#include <bit>
 #include <functional>
 
 #include "tandem/cpu/erased_sampler.hpp"
@@ -27,12 +26,6 @@ namespace detail::cpu {
 // exception that a task throws.
 void run_tasks(const Cpu& where, uint64_t count, const std::function<void(uint64_t)>& task);
 
-// For an output in which some axis of the region is closer-packed than its runs, whose elements are `stride`
-// apart and have `size` bytes: 1, 2, 4 or 8. `fill_packed(tile, buffer)` fills a region with dense runs.
-bool is_better_in_tiles(const Region& region, int64_t stride);
-void store_in_tiles(const Cpu& where, const Region& region, void* out, int64_t stride, size_t size,
-                    const std::function<void(const Region&, void*)>& fill_packed);
-
 inline constexpr uint64_t TASK_ROWS = 8192;           // 1 MiB of the stream
 inline constexpr uint64_t THREADED_TASKS = 4;         // fewer do not repay starting a thread
 inline constexpr uint64_t STREAMED_BYTES = 48 << 20;  // outputs this large would only flush the cache
@@ -44,12 +37,13 @@ inline bool runs_undivided(const Cpu& where) { return where.threads == 1 && wher
 template <class PlanType, class T>
 void stream_part(const Kernels& kernels, const PlanType& plan, T* out, uint64_t index, uint64_t count) {
   constexpr size_t line = 64 / sizeof(T);
-  const size_t piece = kernels.batch_rows * ROW_BYTES / sizeof(T);
-  Filler<Kernels, PlanType> filler(kernels, plan);
+  constexpr size_t rows = 64;  // two pieces and the batch must share the first cache
+  constexpr size_t piece = rows * ROW_BYTES / sizeof(T);
+  Filler<Kernels, PlanType> filler(kernels, plan, rows);
   filler.start(index, count);
   const size_t lead = least<uint64_t>((0 - (reinterpret_cast<uintptr_t>(out) / sizeof(T))) % line, count);
   filler.fill(out, lead);
-  alignas(64) T values[2][MOST_BATCH_ROWS * ROW_BYTES / sizeof(T)];
+  alignas(64) T values[2][piece];
   uint64_t done = lead;
   for (size_t turn = 0; count - done >= line; turn ^= 1) {
     const size_t size = least<uint64_t>(piece, (count - done) / line * line);
@@ -64,37 +58,40 @@ void stream_part(const Kernels& kernels, const PlanType& plan, T* out, uint64_t 
   kernels.end_streaming();
 }
 
+// Calls `work` for shares that cover the region, on as many threads as that repays.
+void share_out(const Cpu& where, const Region& region, StreamShape shape,
+               const std::function<void(const Share&)>& work);
+
 template <class E, class Sink>
 void run_plan(const Cpu& where, const ErasedPlan<E>& plan, const Region& region, const Sink& sink) {
-  using T = typename E::value_type;
-  if constexpr (is_store<Sink> && sizeof(T) <= 8 && std::has_single_bit(sizeof(T))) {
-    if (!sink.dense() && is_better_in_tiles(region, sink.stride)) {
-      return store_in_tiles(
-          where, region, sink.out, sink.stride, sizeof(T), [&](const Region& tile, void* buffer) {
-            run_plan(Cpu{1, where.instructions}, plan, tile, Sink{static_cast<T*>(buffer), 1});
-          });
-    }
-  }
   const Kernels& kernels = kernels_for(where.instructions);
-  const auto work = [&](const Share& share) {
-    if constexpr (is_store<Sink>) {
-      if (sink.dense() && region.length >= 4096 && region.size() >= STREAMED_BYTES / sizeof(*sink.out)) {
-        for (uint64_t i = share.first_run; i < share.end_run; ++i) {
-          const Run run = region.run(i);
-          stream_part(kernels, plan, sink.for_run(run).out + share.first, run.index + share.first,
-                      share.count);
-        }
-        return;
-      }
-    }
-    fill_share(kernels, plan, region, sink, share);
-  };
-  const Share all = {0, region.runs, 0, region.length};
-  if (runs_undivided(where) || (region.runs == 1 && region.length < TASK_ROWS * ROW_BITS / E::width))
-    return work(all);
-  const Tasks tasks(plan, region, TASK_ROWS);
-  if (tasks.count() < THREADED_TASKS) return work(all);
-  run_tasks(where, tasks.count(), [&](uint64_t task) { work(tasks.share(task)); });
+  const auto work = [&](const Share& share) { fill_share(kernels, plan, region, sink, share); };
+  share_out(where, region, StreamShape::of(plan), std::cref(work));
+}
+
+// A fill into an array, without its types, so that the library holds one copy of what plans it.
+struct StoreJob {
+  const void* plan;
+  StreamShape shape;
+  size_t element_bytes;
+  void (*store_share)(const Kernels& kernels, const void* plan, const Region& region, void* out,
+                      int64_t stride, const Share& share);
+};
+
+void run_store(const Cpu& where, const StoreJob& job, const Region& region, void* out, int64_t stride);
+
+template <class E>
+void store_share(const Kernels& kernels, const void* erased, const Region& region, void* out, int64_t stride,
+                 const Share& share) {
+  using T = typename E::value_type;
+  const auto& plan = *static_cast<const ErasedPlan<E>*>(erased);
+  const Store<T> sink = {static_cast<T*>(out), stride};
+  if (!sink.dense() || region.length < 4096 || region.size() < STREAMED_BYTES / sizeof(T))
+    return fill_share(kernels, plan, region, sink, share);
+  for (uint64_t i = share.first_run; i < share.end_run; ++i) {
+    const Run run = region.run(i);
+    stream_part(kernels, plan, sink.for_run(run).out + share.first, run.index + share.first, share.count);
+  }
 }
 
 // Maps `n` elements whose blocks the caller has fetched. The first has its bits at `position` of the stream.
@@ -117,13 +114,13 @@ void map_blocks(const Kernels& kernels, const E& sampler, const AnyEngine& engin
 
 template <class E>
 struct Driver {
-  decltype(&run_plan<E, Store<typename E::value_type>>) store;
+  decltype(StoreJob::store_share) store_share;
   decltype(&map_blocks<E>) store_blocks;
 };
 
 template <class E>
 constexpr Driver<E> make_driver() {
-  return {run_plan<E, Store<typename E::value_type>>, map_blocks<E>};
+  return {store_share<E>, map_blocks<E>};
 }
 
 template <class... S>

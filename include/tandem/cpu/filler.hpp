@@ -15,7 +15,9 @@ class Filler {
   static constexpr size_t UNIT_BYTES = sizeof(T) * S::values;
 
  public:
-  Filler(const Kernels& kernels, const PlanType& plan) : kernels_(kernels), plan_(plan) {
+  // `most_rows`, a power of two, is the size of a batch.
+  Filler(const Kernels& kernels, const PlanType& plan, size_t most_rows)
+      : kernels_(kernels), plan_(plan), most_rows_(most_rows) {
     walk_.row = 0;
     walk_.pending = {};
     walk_.live = false;
@@ -69,8 +71,7 @@ class Filler {
   };
 
   size_t batch_rows() const {
-    return least<uint64_t>(kernels_.batch_rows - (walk_.row & (kernels_.batch_rows - 1)),
-                           end_row_ - walk_.row);
+    return least<uint64_t>(most_rows_ - (walk_.row & (most_rows_ - 1)), end_row_ - walk_.row);
   }
 
   void split_pair() {
@@ -85,7 +86,7 @@ class Filler {
       size_t done = 0;
       const size_t batch = batch_rows();
       if (is_raw<S> && next_ == end_ && units * UNIT_BYTES >= batch * ROW_BYTES) {
-        const size_t rows = batch + (((units * UNIT_BYTES / ROW_BYTES) - batch) & ~(kernels_.batch_rows - 1));
+        const size_t rows = batch + (((units * UNIT_BYTES / ROW_BYTES) - batch) & ~(most_rows_ - 1));
         kernels_.write_rows(plan_.engine, walk_, rows, out);
         done = rows * ROW_BYTES / UNIT_BYTES;
       } else if (next_ + UNIT_BITS > end_) {
@@ -127,6 +128,7 @@ class Filler {
   RowWalk walk_;
   const Kernels& kernels_;
   const PlanType& plan_;
+  size_t most_rows_;
   uint64_t position_ = 0;  // in the stream, of the next unit
   uint64_t end_row_ = 0;
   size_t next_ = 0;  // in the buffer, in bits

@@ -11,18 +11,26 @@ struct Share {
   uint64_t first, count;
 };
 
+// What a task's size depends on.
+struct StreamShape {
+  uint64_t per_row;  // elements
+  uint32_t chunk_length;
+
+  template <class PlanType>
+  static StreamShape of(const PlanType& plan) {
+    return {ROW_BITS / PlanType::Sampler::width, plan.chunk_length()};
+  }
+};
+
 // A task is whole short runs, or a piece of a long one.
 class Tasks {
  public:
   // Tasks of about `rows` rows of the stream.
-  template <class PlanType>
-  Tasks(const PlanType& plan, const Region& region, uint64_t rows)
-      : runs_(region.runs), length_(region.length) {
-    constexpr uint64_t per_row = ROW_BITS / PlanType::Sampler::width;
+  Tasks(StreamShape shape, const Region& region, uint64_t rows) : runs_(region.runs), length_(region.length) {
     // Four groups, so that seeking to the start of a task is a small part of it.
-    piece_ = greatest<uint64_t>(rows, uint64_t{4} * plan.chunk_length()) * per_row;
+    piece_ = greatest<uint64_t>(rows, uint64_t{4} * shape.chunk_length) * shape.per_row;
     pieces_per_run_ = divide_up(length_, piece_);
-    runs_per_task_ = greatest<uint64_t>(piece_ / (length_ + (4 * per_row)), 1);
+    runs_per_task_ = greatest<uint64_t>(piece_ / (length_ + (4 * shape.per_row)), 1);
   }
 
   uint64_t count() const { return divide_up(runs_, runs_per_task_) * pieces_per_run_; }
@@ -44,7 +52,7 @@ void fill_share(const Kernels& kernels, const PlanType& plan, const Region& regi
   using T = typename PlanType::Sampler::value_type;
   constexpr size_t capacity = 4096 / sizeof(T);
   alignas(64) T buffer[capacity];
-  Filler<Kernels, PlanType> filler(kernels, plan);
+  Filler<Kernels, PlanType> filler(kernels, plan, kernels.batch_rows);
   for (uint64_t number = share.first_run; number < share.end_run; ++number) {
     const Run run = region.run(number);
     const auto sink = whole_sink.for_run(run).from(static_cast<int64_t>(share.first));

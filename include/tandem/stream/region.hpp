@@ -32,7 +32,11 @@ struct Region {
 
   TANDEM_FN Run run(uint64_t number) const {
     Run at = first;
-    TANDEM_UNROLL
+#ifdef TANDEM_ON_DEVICE
+    TANDEM_UNROLL  // indexing would copy a kernel's argument to each thread's stack
+#else
+    TANDEM_ROLLED
+#endif
     for (unsigned i = 0; i < MOST_AXES; ++i) {
       if (i >= rank) break;
       const uint64_t rest = i + 1 < rank ? number / axes[i].count : 0;

@@ -189,7 +189,7 @@ struct Backend<Where> {
                       return SyclTeamKernel<Kernel>{kernel, first, {1, handler}};
                     });
     }
-    const cpu::Tasks tasks(plan, region, SINGLE_ITEM_TASK_ROWS);
+    const cpu::Tasks tasks(cpu::StreamShape::of(plan), region, SINGLE_ITEM_TASK_ROWS);
     return launch(where, tasks.count(), 1, sink, wait, [&](uint64_t first, sycl::handler& /*handler*/) {
       return SyclSingleItemKernel<PlanType, Sink>{plan, region, sink, tasks, first};
     });
