@@ -70,14 +70,20 @@ def on_cpu() -> None:
             both(group, "choice weighted", n, "choice", 100, size, p=np.full(100, 0.01))
             both(group, "permutation", n, "permutation", n)
             both(group, "bytes", n, "bytes", n)
-    for method in ("normal", "gamma", "poisson", "uniform", "exponential"):
-        both(
-            "arrays of parameters",
-            method,
-            10001,
-            method,
-            -np.linspace(1, 50, 10001) * (1 if method == "uniform" else -1),
-        )
+    for n in (1, 10, 10001, 1000003):
+        for method, arguments in SHARED[1:3] + SHARED[4:]:
+            name = " ".join(map(str, (method, *arguments)))
+            # The last parameter is an array whose entries differ a little.
+            last = np.full(n, arguments[-1])
+            last += (np.arange(n) % 7 * (1 if method == "integers" else 0.01)).astype(last.dtype)
+            both(f"arrays of {n} parameters", name, n, method, *arguments[:-1], last)
+        both(f"arrays of {n} parameters", "normal list", n, "normal", np.linspace(0, 1, n).tolist())
+        both(f"{n} values", "shuffle list", n, "shuffle", list(range(n)))
+        both(f"{n} values", "shuffle array", n, "shuffle", np.arange(n))
+    for n in (10, 10001):
+        both(f"{n} values", "normal tuple size", n, "normal", 1, 2, (n, 1))
+        both(f"{n} values", "normal NumPy scalars", n, "normal", np.float32(1), np.int64(2), np.int64(n))
+        both(f"{n} values", "integers keywords", n, "integers", low=0, high=np.int32(7), size=n, dtype="int32")
     generators["tandem"] = np.random.Generator(tandem_random.BitGenerator(1))
     for method in ("random", "standard_normal"):
         both("BitGenerator", method, 10001, method, 10001)

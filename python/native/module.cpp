@@ -72,6 +72,8 @@ void bind_source(nb::module_& module) {
             return unless_exiting([&] { return self.sample_by_weight(weights, size); });
           },
           "weights"_a, "size"_a.none())
+      .def("shuffle",
+           [](const Source& self, nb::handle items) { unless_exiting([&] { self.shuffle(items); }); })
       .def("bytes", &Source::bytes)
       .def("undo", &Source::undo)
       .def("spawn", &Source::spawn)

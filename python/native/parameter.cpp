@@ -46,6 +46,29 @@ nb::object without_repeats(const nb::object& array) {
   return array[nb::tuple(index)];
 }
 
+// A list of plain floats, or of plain integers that fit 64 bits, as an array. NumPy takes several times as
+// long over it. It is null for anything else.
+nb::object array_of_plain_list(nb::handle value) {
+  if (!PyList_CheckExact(value.ptr()) || PyList_GET_SIZE(value.ptr()) == 0) return {};
+  const npy_intp count = PyList_GET_SIZE(value.ptr());
+  const PyTypeObject* type = Py_TYPE(PyList_GET_ITEM(value.ptr(), 0));
+  if (type != &PyFloat_Type && type != &PyLong_Type) return {};
+  nb::object array = checked(PyArray_SimpleNew(1, &count, type == &PyFloat_Type ? NPY_FLOAT64 : NPY_INT64));
+  void* entries = PyArray_DATA(as_array(array));
+  int overflow = 0;
+  for (npy_intp i = 0; i < count; ++i) {
+    PyObject* item = PyList_GET_ITEM(value.ptr(), i);
+    if (Py_TYPE(item) != type) return {};
+    if (type == &PyFloat_Type) {
+      static_cast<double*>(entries)[i] = PyFloat_AS_DOUBLE(item);
+    } else {
+      static_cast<int64_t*>(entries)[i] = PyLong_AsLongLongAndOverflow(item, &overflow);
+      if (overflow != 0) return {};
+    }
+  }
+  return array;
+}
+
 }  // namespace
 
 std::optional<Number> number_of(nb::handle value) {
@@ -68,6 +91,10 @@ ArrayParameter::ArrayParameter(nb::handle value, bool whole, void* stream) {
     view_.emplace(value, false, stream);
     shape_ = view_->shape;
     strides_ = view_->strides;
+    return;
+  }
+  if (const nb::object plain = array_of_plain_list(value); plain.is_valid()) {
+    from_numpy(plain, whole);
     return;
   }
   check_unmasked(value);

@@ -1,6 +1,7 @@
 #include "source.hpp"
 
 #include "gil.hpp"
+#include "items.hpp"
 #include "parameter.hpp"
 #include "runtime/saved_state.hpp"
 
@@ -136,6 +137,19 @@ nb::object Source::sample(uint64_t n, nb::handle size, nb::handle out) const {
       if (output.waits()) device.wait();
     });
   });
+}
+
+void Source::shuffle(nb::handle items) const {
+  const size_t n = Items(items).count;
+  const nb::object order = sample(n, nb::int_(n), nb::none());
+  try {
+    const Items now(items);
+    require<std::runtime_error>(now.count == n, "another thread changed the length during the shuffle");
+    now.reorder(static_cast<const int64_t*>(PyArray_DATA(reinterpret_cast<PyArrayObject*>(order.ptr()))));
+  } catch (...) {
+    undo();
+    throw;
+  }
 }
 
 nb::object Source::sample_by_weight(nb::handle weights, nb::handle size) const {

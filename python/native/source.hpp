@@ -38,6 +38,10 @@ class Source {
   // The first places of a permutation of `n`.
   nb::object sample(uint64_t n, nb::handle size, nb::handle out) const;
 
+  // Reorders a list, or a writable NumPy array of one axis without gaps, as a permutation of
+  // its length.
+  void shuffle(nb::handle items) const;
+
   // Indices by weight, without replacement.
   nb::object sample_by_weight(nb::handle weights, nb::handle size) const;
 

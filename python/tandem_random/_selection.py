@@ -54,10 +54,12 @@ class Selection:
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """Reorder a list, or an array on the CPU, in place, as `permutation` would."""
-        if isinstance(x, MutableSequence):
+        if axis == 0 and (type(x) is list or (type(x) is np.ndarray and x.ndim == 1 and x.flags.carray)):
+            self._source.shuffle(x)
+        elif isinstance(x, MutableSequence):
             if axis != 0:
                 raise ValueError("a list has only axis 0")
-            self._finish(_reorder_list, x, self.permutation(len(x)))
+            self._finish(_reorder_sequence, x, self.permutation(len(x)))
         elif isinstance(x, np.ndarray):
             if not x.flags.writeable:
                 raise ValueError("x is read-only")
@@ -113,11 +115,8 @@ def _take(population: Any, picks: Any, axis: int) -> Any:
     return population.take(picks, axis)
 
 
-def _reorder_list(items: MutableSequence[Any], order: Any) -> None:
+def _reorder_sequence(items: MutableSequence[Any], order: Any) -> None:
     before = list(items)
-    if type(items) is list:
-        items[:] = map(before.__getitem__, order.tolist())
-        return
     place = 0
     try:
         for place, index in enumerate(order.tolist()):

@@ -247,6 +247,25 @@ def test_permutation_and_shuffle_share_one_order():
     assert items == order.tolist()
 
 
+@pytest.mark.parametrize("dtype", ["u1", "f4", "i8", "c16", "U5", "T", "O"])
+@pytest.mark.parametrize("n", [0, 1, 7, 3001])
+def test_shuffle_moves_items_of_any_type_and_step(dtype, n):
+    reference = Generator(1)
+    order = reference.permutation(n)
+    for step in (1, 2):
+        items = (np.arange(n * step) % 251).astype(dtype)[::step]
+        expected, rng = items[order], Generator(1)
+        rng.shuffle(items)
+        assert (items.tolist(), rng.position) == (expected.tolist(), reference.position)
+
+
+@pytest.mark.parametrize(
+    "entries", [[1.5, 2.0], [1, 2], [1, 2.5], [2.5, 1], [1, True], [1, 2**64], [1.5, np.float32(2)]]
+)
+def test_a_list_of_parameters_equals_its_array(entries):
+    assert np.array_equal(Generator(1).normal(entries), Generator(1).normal(np.array(entries, float)))
+
+
 @pytest.mark.parametrize("index", [np.s_[1:], np.s_[:, 3:], np.s_[2], np.s_[..., ::-2], np.s_[-1, 2, 5], np.s_[4:4]])
 def test_a_part_equals_the_whole(index):
     whole, rng = Generator(1), Generator(1)

@@ -37,8 +37,8 @@ function(tandem_add_kernels name vector_bytes sweep_chunks)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  # Without these, g++ undoes the interleaving of a map's vectors.
-  set(tuning -mtune=generic "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fschedule-insns;-fsched-pressure>")
+  # Aligned loops keep their speed wherever the linker puts them. Without the other flags, g++ undoes the interleaving of a map's vectors.
+  set(tuning -mtune=generic -falign-functions=64 -falign-loops=64 "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fschedule-insns;-fsched-pressure>")
   tandem_add_kernels(avx2 32 16 -march=haswell -maes ${tuning})
   tandem_add_kernels(avx512 64 32 -march=skylake-avx512 ${tuning})
   target_compile_definitions(tandem_cpu PRIVATE TANDEM_X86_KERNELS)

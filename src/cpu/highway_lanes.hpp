@@ -5,6 +5,8 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include <bit>
+
 #include "tandem/cpu/vector_kernels.hpp"
 
 #define TANDEM_HAS_AVX512 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
@@ -154,12 +156,14 @@ TANDEM_INLINE Vec<uint8_t, 16 * N> side_by_side(const void* const* blocks) {
 template <size_t N>
 TANDEM_INLINE Pair<Vec<uint64_t, N>> lookup_row(const TableRow* table, Vec<uint64_t, N> index) {
   const typename Vec<uint64_t, N>::D d;
-  alignas(64) uint64_t indices[N];
-  hn::Store(index.raw, d, indices);
-  asm("" : "+m"(indices));  // loads are cheaper than the extractions that a compiler would make of them
+  // No address mode scales by 16, so the addresses are computed in the vector.
+  alignas(64) uint64_t addresses[N];
+  const Vec<uint64_t, N> lanes = shl<4>(index) + Vec<uint64_t, N>(reinterpret_cast<uintptr_t>(table));
+  hn::Store(lanes.raw, d, addresses);
+  asm("" : "+m"(addresses));  // loads are cheaper than the extractions that a compiler would make of them
   const void* rows[2][N / 2];
   TANDEM_UNROLL
-  for (size_t i = 0; i < N; ++i) rows[i % 2][i / 2] = table + indices[i];
+  for (size_t i = 0; i < N; ++i) rows[i % 2][i / 2] = std::bit_cast<const void*>(addresses[i]);
   auto even = from_bits<uint64_t>(side_by_side<N / 2>(rows[0])).raw;
   auto odd = from_bits<uint64_t>(side_by_side<N / 2>(rows[1])).raw;
   return {hn::InterleaveLower(d, even, odd), hn::InterleaveUpper(d, even, odd)};

@@ -27,11 +27,25 @@ void convert_row(const Conversion& convert, const From* from, int64_t stride, ui
   };
   if (convert.type() == Type::f32) return cast_all(reinterpret_cast<float*>(to));
   if (convert.type() == Type::f64) return cast_all(reinterpret_cast<double*>(to));
+  // The low bytes are the value. Writing all eight is quicker, and the caller leaves room for that.
   const size_t size = size_of(convert.type());
-  for (uint64_t i = 0; i < count; ++i) {
-    // The low bytes are the value. Writing all eight is quicker, and the caller leaves room for that.
-    const uint64_t bits = convert(number_of(entry(i)));
-    copy_bytes(to + (i * size), &bits, sizeof(bits));
+  if constexpr (std::is_integral_v<From>) {
+    From lowest = entry(0);
+    From highest = lowest;
+    for (uint64_t i = 0; i < count; ++i) {
+      lowest = least(lowest, entry(i));
+      highest = greatest(highest, entry(i));
+      const uint64_t bits = static_cast<uint64_t>(entry(i)) - (convert.less_one ? 1 : 0);
+      copy_bytes(to + (i * size), &bits, sizeof(bits));
+    }
+    // These throw unless every entry fits.
+    convert(lowest);
+    convert(highest);
+  } else {
+    for (uint64_t i = 0; i < count; ++i) {
+      const uint64_t bits = convert(number_of(entry(i)));
+      copy_bytes(to + (i * size), &bits, sizeof(bits));
+    }
   }
 }
 

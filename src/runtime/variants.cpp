@@ -49,8 +49,10 @@ constexpr SamplerKind make_kind() {
   }
 #ifdef TANDEM_WITH_CPU
   kind.store = [](const Cpu& where, const void* sampler, const AnyEngine& engine, uint64_t start,
-                  const Region& region, void* out,
-                  int64_t stride) { cpu::store(where, as<S>(sampler), engine, start, region, out, stride); };
+                  const Region& region, void* out, int64_t stride) {
+    cpu::store(where, as<S>(sampler), engine, S::can_miss ? engine.sub(purpose_of<S>) : engine, start, region,
+               out, stride);
+  };
   if constexpr (!S::per_element) {
     kind.store_short = [](const cpu::ShortFill& bits, const cpu::Kernels& kernels, const void* sampler,
                           void* out, size_t n) { bits.store(kernels, as<S>(sampler), out, n); };

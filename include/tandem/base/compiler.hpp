@@ -24,7 +24,8 @@
 #define TANDEM_HOST_DEVICE
 #endif
 
-// Host code that is not optimised for speed (-O0 or -Os) compiles several times as fast without forced inlining.
+// Host code that is not optimised for speed (-O0 or -Os) compiles several times as fast without forced
+// inlining.
 #if defined(__GNUC__) && (defined(TANDEM_ON_DEVICE) || (defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)))
 #define TANDEM_INLINE __attribute__((always_inline)) inline
 #else
@@ -43,7 +44,7 @@
 #define TANDEM_RARELY(condition) (condition)
 #endif
 
-// A function for the host and for kernels. The CPU back end needs it inlined, and so always compiles with -O2:
+// A function for the host and for kernels. The CPU back end needs it inlined, and so is always optimised:
 // it reads these headers once for each instruction set, and the linker must never see an AVX-512 copy that it
 // could hand to other callers.
 #ifdef __CUDACC_DEBUG__

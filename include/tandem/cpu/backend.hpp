@@ -17,11 +17,10 @@ E erase(const S& sampler) {
 
 // A region of a fill into an array, with parameters that are known to be valid.
 template <class S>
-void store(const Cpu& where, const S& sampler, const AnyEngine& engine, uint64_t start, const Region& region,
-           void* out, int64_t stride) {
+void store(const Cpu& where, const S& sampler, const AnyEngine& engine, const AnyEngine& fallback,
+           uint64_t start, const Region& region, void* out, int64_t stride) {
   using E = ShapeOf<S>;
-  const ErasedPlan<E> plan = {erase<E>(sampler), engine, S::can_miss ? engine.sub(purpose_of<S>) : engine,
-                              start};
+  const ErasedPlan<E> plan = {erase<E>(sampler), engine, fallback, start};
   run_store(where,
             {&plan, StreamShape::of(plan), sizeof(typename E::value_type), driver_for<E>().store_share},
             region, out, stride);
@@ -40,10 +39,15 @@ class ShortFill {
   template <class G>
   ShortFill(G& rng, Span span) : engine_(rng.engine()), start_(span.start) {
     const uint64_t first = span.start - (span.start % BLOCK_BITS);
-    for (size_t i = 0; i < divide_up<size_t>(span.end - first, BLOCK_BITS); ++i)
-      copy_bytes(blocks_ + (i * sizeof(Block)), &Access::block_holding(rng, first + (i * BLOCK_BITS)),
-                 sizeof(Block));
-    Access::move_to(rng, span.end);
+    // A copy stays in registers. Reading back a block that was stored word by word would stall.
+    G own = rng;
+    for (size_t i = 0; i < divide_up<size_t>(span.end - first, BLOCK_BITS); ++i) {
+      const Block block = Access::block_holding(own, first + (i * BLOCK_BITS));
+      TANDEM_UNROLL
+      for (size_t k = 0; k < 4; ++k) copy_bytes(blocks_ + (i * sizeof(Block)) + (4 * k), &block.w[k], 4);
+    }
+    Access::move_to(own, span.end);
+    rng = own;
   }
 
   template <class S>
@@ -91,7 +95,7 @@ struct Backend<Cpu> {
     using S = typename PlanType::Sampler;
     if constexpr (S::per_element) cpu::validate(where, plan.sampler, region);
     if constexpr (is_store<Sink>) {
-      cpu::store(where, plan.sampler, plan.engine, plan.start, region, sink.out, sink.stride);
+      cpu::store(where, plan.sampler, plan.engine, plan.fallback, plan.start, region, sink.out, sink.stride);
     } else {
       using E = cpu::Erased<S>;
       cpu::run_plan(where,

@@ -76,25 +76,66 @@ class Retrier {
     room_.streams.base = batch.position / S::width;
   }
 
-  // Plain rejections go on in vectors, as far as the first row of their fallback streams. The rest go one by
-  // one.
+  // Plain rejections go on in vectors, as far as the first row of their fallback streams, and so do the
+  // ziggurat's wedges. The rest go one by one.
   TANDEM_NOINLINE void finish() {
     for (size_t first = 0; first < batch_.count; first += 64) {
       for (uint64_t flags = batch_.misses[first / 64]; flags != 0; flags &= flags - 1) {
         const auto unit = static_cast<uint16_t>(first + lowest_bit(flags));
-        sort(unit, first_words(unit));
+        if constexpr (retries_as_ziggurat<S>) {
+          afresh_[afresh_count_++] = unit;
+        } else {
+          sort(unit, first_words(unit));
+        }
       }
     }
+    if constexpr (retries_as_ziggurat<S>) {
+      for (size_t i = 0; i < afresh_count_; i += GROUP)
+        settle_wedges(afresh_ + i, least(afresh_count_ - i, GROUP));
+    } else {
+      attempt_afresh();
+    }
+    for (size_t i = 0; i < alone_count_; i += GROUP) retry_singly(alone_ + i, least(alone_count_ - i, GROUP));
+  }
+
+ private:
+  void attempt_afresh() {
     for (uint32_t column = 0; afresh_count_ != 0 && column < ROW_BLOCKS; column += BLOCKS) {
       const size_t tried = afresh_count_;
       afresh_count_ = 0;
       for (size_t i = 0; i < tried; i += GROUP) attempt(column, afresh_ + i, least(tried - i, GROUP));
     }
     for (size_t i = 0; i < afresh_count_; ++i) alone_[alone_count_++] = afresh_[i];
-    for (size_t i = 0; i < alone_count_; i += GROUP) retry_singly(alone_ + i, least(alone_count_ - i, GROUP));
   }
 
- private:
+  // A fallback's first word tests the wedge, and its second is the next try. Only the tail, and a second
+  // miss, remain. Half the tests fail, so nothing branches on them.
+  void settle_wedges(const uint16_t* units, size_t count) {
+    open<1>(units, count, 0);
+    constexpr size_t room = GROUP + (OVERREAD_BYTES / 8);
+    alignas(64) uint64_t pairs[room][2], next[room], stands[GROUP];
+    for (size_t i = 0; i < count; ++i) {
+      pairs[i][0] = first_words(units[i]).word[0];
+      pairs[i][1] = bits_at<64>(room_.streams.blocks[i], 0);
+      next[i] = bits_at<64>(room_.streams.blocks[i], 64);
+    }
+    const auto bytes = [](void* array) { return static_cast<unsigned char*>(array); };
+    kernels_.map_units(WedgeTest{}, Units{bytes(pairs), 0, count, bytes(stands), nullptr});
+    alignas(64) uint64_t values[GROUP];
+    uint64_t misses = 0;
+    map_any(kernels_, sampler_, Units{bytes(next), 0, count, bytes(values), &misses},
+            Indices{batch_.index, units});
+    for (size_t i = 0; i < count; ++i) {
+      uint64_t first = 0;
+      copy_bytes(&first, batch_.out + (units[i] * sizeof(T)), sizeof(T));
+      const uint64_t kept = 0 - stands[i];
+      const uint64_t value = (first & kept) | (values[i] & ~kept);
+      put(units[i], &value);
+      alone_[alone_count_] = units[i];
+      alone_count_ += pairs[i][0] % ZIGGURAT_LAYERS == 0 ? 1 : (misses >> i) & ~kept & 1;
+    }
+  }
+
   UnitWords<S> first_words(uint16_t unit) const {
     return words_of<S>(batch_.bits + (batch_.offset / 8), unit);
   }

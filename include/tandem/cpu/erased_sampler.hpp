@@ -9,7 +9,7 @@
 
 namespace tandem::detail::cpu {
 
-enum class MapKind : uint8_t { raw, never_misses, retries_plainly, retries_itself };
+enum class MapKind : uint8_t { raw, never_misses, retries_plainly, retries_as_ziggurat, retries_itself };
 
 template <class S>
 constexpr MapKind map_kind_of() {
@@ -17,6 +17,8 @@ constexpr MapKind map_kind_of() {
     return MapKind::raw;
   } else if constexpr (!S::can_miss) {
     return MapKind::never_misses;
+  } else if constexpr (retries_as_ziggurat<S>) {
+    return MapKind::retries_as_ziggurat;
   } else {
     return retries_plainly<S> ? MapKind::retries_plainly : MapKind::retries_itself;
   }
@@ -46,6 +48,7 @@ inline constexpr SamplerFunctions functions_of = {
 template <class T, unsigned Width, unsigned Values, MapKind Kind>
 struct ErasedSampler : Sampler<ErasedSampler<T, Width, Values, Kind>, T, Width, Values> {
   static constexpr bool can_miss = Kind >= MapKind::retries_plainly;
+  static constexpr bool is_from_ziggurat = Kind == MapKind::retries_as_ziggurat;
   static constexpr bool per_element = true;  // it may be, so it is told which elements it maps
 
   const void* sampler;

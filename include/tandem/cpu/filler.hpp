@@ -124,7 +124,6 @@ class Filler {
     end_ = (rows + 1) * ROW_BITS;
   }
 
-  alignas(64) unsigned char buffer_[(BATCH_BITS / 8) + OVERREAD_BYTES];
   RowWalk walk_;
   const Kernels& kernels_;
   const PlanType& plan_;
@@ -135,6 +134,8 @@ class Filler {
   size_t end_ = ROW_BITS;
   unsigned char pair_[UNIT_BYTES];
   bool holds_half_ = false;  // the second value of `pair_` comes next
+  // Last, so that a batch which uses only its start lies close to the other members.
+  alignas(64) unsigned char buffer_[(BATCH_BITS / 8) + OVERREAD_BYTES];
 };
 
 }  // namespace tandem::detail::cpu

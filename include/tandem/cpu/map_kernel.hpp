@@ -4,6 +4,7 @@
 #include "tandem/cpu/one_lane.hpp"
 #include "tandem/cpu/unrolled_lanes.hpp"
 #include "tandem/cpu/varied.hpp"
+#include "tandem/cpu/wedges.hpp"
 
 namespace tandem::detail::cpu {
 
@@ -24,6 +25,9 @@ struct Units {
 template <class Simd, class S>
 inline constexpr size_t map_vectors =
     Simd::map_vectors == 1 || is_varied<S> ? 1 : (S::can_miss || S::is_light ? 1 : 2) * Simd::map_vectors;
+
+template <class Simd>
+inline constexpr size_t map_vectors<Simd, WedgeTest> = 1;  // a batch has only a few misses
 
 // The widest lane that a map has.
 template <class S>

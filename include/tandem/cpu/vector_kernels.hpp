@@ -8,6 +8,7 @@
 #include "tandem/catalogue.hpp"
 #include "tandem/cpu/engine_kernels.hpp"
 #include "tandem/cpu/map_kernel.hpp"
+#include "tandem/cpu/wedges.hpp"
 
 namespace tandem::detail::cpu {
 
@@ -28,7 +29,7 @@ template <class D, class T, unsigned Form>
 using PickVectorMaps = typename VectorMapsOf<D, T, Form>::Type;
 
 // The samplers whose maps take vectors. The library compiles each for every instruction set.
-using VectorMaps = decltype(Collect<PickVectorMaps>{} + TypeList<FeistelRound>{});
+using VectorMaps = decltype(Collect<PickVectorMaps>{} + TypeList<FeistelRound, WedgeTest>{});
 
 // A class, since nvcc cannot spell out the alias for its host compiler inside a template.
 struct LibraryMaps : VectorMaps {};

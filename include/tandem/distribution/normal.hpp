@@ -28,6 +28,7 @@ struct StandardNormal<float> : Sampler<StandardNormal<float>, float, 32, 2> {
 template <>
 struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
   static constexpr bool can_miss = true;
+  static constexpr bool is_from_ziggurat = true;  // see cpu/wedges.hpp
   static constexpr uint64_t purpose = PURPOSE_NORMAL64;
   static constexpr unsigned table_bytes = detail::ZIGGURAT_LAYERS * sizeof(detail::TableRow);
   static TANDEM_FN bool misses_rarely() { return true; }
@@ -45,6 +46,15 @@ struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
     const auto across = top_bits(r);
     return {flip_sign(across * from_bits<double>(layer.z0), shl<53>(r)),
             from_bits<double>(layer.z1) < across};
+  }
+
+  // The height that `draw` picks between the floor and the ceiling of the layer of `r`.
+  template <class U>
+  static TANDEM_FN detail::Rebind<double, U> height_in_wedge(U r, U draw) {
+    using namespace detail;
+    const U layer = r & U(ZIGGURAT_LAYERS - 1);
+    const auto floor = from_bits<double>(lookup(ziggurat_heights(), layer));
+    return floor + to_uniform01(draw) * (from_bits<double>(lookup(ziggurat_heights() + 1, layer)) - floor);
   }
 
   template <class Fallback>
@@ -65,11 +75,7 @@ struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
         need = r % ZIGGURAT_LAYERS == 0 ? TAIL_X : WEDGE;
         continue;
       }
-      const uint64_t* heights = ziggurat_heights() + (r % ZIGGURAT_LAYERS);
-      const R floor = from_bits<double>(heights[0]);
-      const R log =
-          minus_log<2>(need == WEDGE ? floor + to_uniform01(draw) * (from_bits<double>(heights[1]) - floor)
-                                     : one_minus_uniform01(draw));
+      const R log = minus_log<2>(need == WEDGE ? height_in_wedge(r, draw) : one_minus_uniform01(draw));
       const R edge = from_bits<double>(uint64_t{ZIGGURAT_EDGE_BITS});
       if (need == TAIL_X) {
         x = (log * 0.5) / edge;
@@ -93,6 +99,7 @@ template <class Self, class T, class Real = RealOf<T>>
 struct FromNormal : Sampler<Self, T, StandardNormal<Real>::width, StandardNormal<Real>::values> {
   using Source = StandardNormal<Real>;
   static constexpr bool can_miss = Source::can_miss;
+  static constexpr bool is_from_ziggurat = can_miss;
   static constexpr bool aligns_when_empty = Source::aligns_when_empty;
   static constexpr unsigned table_bytes = Source::table_bytes;
   static constexpr uint64_t purpose = PURPOSE_NORMAL64;

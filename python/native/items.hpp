@@ -1,0 +1,48 @@
+// The memory of a list, or of a NumPy array of one axis, for a shuffle in place.
+#pragma once
+
+#include <cstring>
+
+#include "python.hpp"
+
+namespace tandem::python {
+
+// Items move as bytes. Each is there once before and once after, so no count of references changes.
+struct Items {
+  explicit Items(nb::handle items) {
+    if (PyList_CheckExact(items.ptr())) {
+      data = reinterpret_cast<char*>(PySequence_Fast_ITEMS(items.ptr()));
+      count = nb::len(items);
+      return;
+    }
+    auto* array = reinterpret_cast<PyArrayObject*>(items.ptr());
+    require(PyArray_CheckExact(items.ptr()) && PyArray_NDIM(array) == 1 && PyArray_ISCARRAY(array),
+            "x must be a list, or a writable array without gaps");
+    data = PyArray_BYTES(array);
+    count = static_cast<size_t>(PyArray_DIM(array, 0));
+    bytes = static_cast<size_t>(PyArray_ITEMSIZE(array));
+  }
+
+  // Item `order[i]` goes to place `i`.
+  void reorder(const int64_t* order) const {
+    // NumPy's allocator asks for huge pages, which saves a long shuffle most of its page faults.
+    const auto size = static_cast<npy_intp>(count * bytes);
+    if (size == 0) return;
+    const nb::object copy = checked(PyArray_SimpleNew(1, &size, NPY_BYTE));
+    char* before = PyArray_BYTES(reinterpret_cast<PyArrayObject*>(copy.ptr()));
+    std::memcpy(before, data, count * bytes);
+    const auto gather = [to = data, n = count, before, order](auto each) {
+      for (size_t i = 0; i < n; ++i)
+        std::memcpy(to + (i * each), before + (static_cast<size_t>(order[i]) * each), each);
+    };
+    if (bytes == 8) return gather(std::integral_constant<size_t, 8>());
+    if (bytes == 4) return gather(std::integral_constant<size_t, 4>());
+    gather(bytes);
+  }
+
+  char* data;
+  size_t count;
+  size_t bytes = sizeof(PyObject*);  // of each
+};
+
+}  // namespace tandem::python
