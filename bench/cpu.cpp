@@ -40,6 +40,7 @@ class CpuBench : Bench {
     for (const char* words : {"standard_normal f32", "standard_normal f64", "gamma f32 2.5 1"})
       threads(words);
     random123();
+    loop_over_ids();
     scalars();
     small_fills();
     slices();
@@ -105,6 +106,28 @@ class CpuBench : Bench {
              {"random123", peer}});
   }
 
+  // Three uniforms for each id, in a loop that the compiler may vectorise.
+  void loop_over_ids() {
+    constexpr uint32_t n = 4096;
+    auto* out = static_cast<float*>(out_);
+    const auto with_walks = [out, walks = Philox(1).walks()] {
+      for (uint32_t id = 0; id < n; ++id) {
+        auto walk = walks(7, id);
+        const float a = walk.frand();
+        const float b = walk.frand();
+        out[id] = a + b + walk.frand();
+      }
+    };
+    const auto peer = [out, key = Philox(1).key()] {
+      const auto uniform = [](uint32_t word) { return static_cast<float>(word >> 8) * 0x1p-24F; };
+      for (uint32_t id = 0; id < n; ++id) {
+        const philox4x32_ctr_t block = philox4x32_R(10, {{id, 0, 7, 0}}, {{key.w[0], key.w[1]}});
+        out[id] = uniform(block.v[0]) + uniform(block.v[1]) + uniform(block.v[2]);
+      }
+    };
+    compare("cpu scalar", "a Philox walk for each id", n, {{"tandem", with_walks}, {"random123", peer}});
+  }
+
   template <class Draw>
   Side loop(const char* name, size_t n, Draw draw) {
     return {name, [=, out = static_cast<double*>(out_)]() mutable {
@@ -164,7 +187,7 @@ class CpuBench : Bench {
   void slices() {
     const AnyDistribution d = parse_distribution(*device_, "standard_normal f32");
     AnyGenerator rng = Rng(1);
-    for (const uint64_t columns : {1, 64, 4096, 16384}) {
+    for (const uint64_t columns : {1, 128, 4096, 16384}) {
       const Slice slice({65536 / columns, (4 * columns) + 1}, {0, 1}, {65536 / columns, columns});
       compare(
           group("slice"), "rows of " + std::to_string(columns), CACHED,

@@ -54,13 +54,13 @@ class Draws {
     return size == NARROW_RANGE_LIMIT ? urand() : urand(static_cast<uint32_t>(size));
   }
 
-  TANDEM_FN float frand() { return to_uniform01(urand()).raw; }
+  TANDEM_FN float frand() { return plain_uniform01(urand()); }
   TANDEM_FN float frand(float range) { return frand(0, range); }
   TANDEM_FN float frand(float start, float end) {
     return sample(prepare<UniformDescription, float>(start, end));
   }
 
-  TANDEM_FN double drand() { return to_uniform01(urand64()).raw; }
+  TANDEM_FN double drand() { return plain_uniform01(urand64()); }
   TANDEM_FN double drand(double range) { return drand(0, range); }
   TANDEM_FN double drand(double start, double end) {
     return sample(prepare<UniformDescription, double>(start, end));

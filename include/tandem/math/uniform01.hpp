@@ -17,11 +17,18 @@ TANDEM_FN Rebind<T, U> top_bits(U x) {
   return to_real<T>(shr<Format<T>::total - Format<T>::fraction - 1>(x));
 }
 
-// The uniform `u` on [0, 1).
+// The uniform `u` on [0, 1), as a plain number. The product is exact however it is fused, so it needs no
+// fence, which would keep a user's loop from being vectorised.
+template <class U, class T = RealFor<U>>
+TANDEM_FN T plain_uniform01(U x) {
+  return top_bits(x).raw * UNIFORM_SPACING<T>;
+}
+
+// The same for a map.
 template <class U, class T = RealFor<U>>
 TANDEM_FN Rebind<T, U> to_uniform01(U x) {
 #ifdef TANDEM_ON_PTX
-  return top_bits(x).raw * UNIFORM_SPACING<T>;  // exact, so it may fuse with what follows
+  return plain_uniform01(x);
 #else
   return top_bits(x) * T{UNIFORM_SPACING<T>};
 #endif
