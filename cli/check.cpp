@@ -14,11 +14,12 @@ namespace {
 
 using namespace runtime;
 
-// GB/s, into 16 MiB, or 1 GiB on a GPU.
+// GB/s, into 16 MiB, or 1 GiB on a GPU, or 1 MiB for the slow reference.
 double speed(Device& device, const std::string& words) {
   using Clock = std::chrono::steady_clock;
   const bool gpu = device.name().contains("cuda") || device.name().contains("gpu");
-  const size_t bytes = size_t{1} << (gpu ? 30 : 24);
+  const int cpu_bits = device.name() == "host" ? 20 : 24;
+  const size_t bytes = size_t{1} << (gpu ? 30 : cpu_bits);
   const AnyDistribution d = parse_distribution(device, words);
   const std::shared_ptr<void> out = device.allocate(bytes);
   AnyGenerator rng = Rng(2027);

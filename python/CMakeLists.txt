@@ -19,7 +19,7 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/gil.cpp native
 add_dependencies(_native tandem_python_methods)
 target_include_directories(_native SYSTEM PRIVATE ${TANDEM_DLPACK_INCLUDE_DIR})
 target_link_libraries(_native PRIVATE tandem_replay Python::NumPy)
-set_target_properties(_native PROPERTIES UNITY_BUILD ON)
+set_target_properties(_native nanobind-static PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(native/module.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # it alone imports NumPy
 # The C++ library goes inside, unseen. So a wheel from a new compiler loads where the system's is older, and beside
 # whichever one PyTorch has loaded.

@@ -21,6 +21,7 @@ set_source_files_properties(variants.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION O
 
 add_library(tandem_replay STATIC EXCLUDE_FROM_ALL replay.cpp)
 target_link_libraries(tandem_replay PUBLIC tandem_runtime)
+target_compile_options(tandem_replay PRIVATE ${TANDEM_SCALAR_MAPS})
 
 if(TARGET tandem::cpu)
   target_sources(tandem_runtime PRIVATE cpu_device.cpp)

@@ -25,8 +25,12 @@
 #endif
 
 // Host code that is not optimised for speed (-O0 or -Os) compiles several times as fast without forced
-// inlining.
-#if defined(__GNUC__) && (defined(TANDEM_ON_DEVICE) || (defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)))
+// inlining and unrolling.
+#if defined(TANDEM_ON_DEVICE) || (defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__))
+#define TANDEM_FOR_SPEED
+#endif
+
+#if defined(__GNUC__) && defined(TANDEM_FOR_SPEED)
 #define TANDEM_INLINE __attribute__((always_inline)) inline
 #else
 #define TANDEM_INLINE inline
@@ -62,10 +66,10 @@
 #define TANDEM_COLD_FN TANDEM_HOST_DEVICE TANDEM_NOINLINE
 #endif
 
-#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__NVCC__))
+#if defined(__CUDA_ARCH__) || (defined(TANDEM_FOR_SPEED) && defined(__clang__) && !defined(__NVCC__))
 #define TANDEM_UNROLL _Pragma("unroll")
 #define TANDEM_ROLLED _Pragma("unroll 1")
-#elif defined(__GNUC__) && !defined(__NVCC__)
+#elif defined(TANDEM_FOR_SPEED) && defined(__GNUC__) && !defined(__NVCC__)
 #define TANDEM_UNROLL _Pragma("GCC unroll 16")
 #define TANDEM_ROLLED _Pragma("GCC unroll 1")
 #else
