@@ -38,11 +38,17 @@ struct Tandem8x32 {
   static TANDEM_FN State<U> mix(State<U> state) {
     constexpr uint32_t constants[8] = {0xd17cc1b7, 0xa7220a94, 0xfe13abe8, 0xfa9a6ee0,
                                        0xedb14acc, 0x9e21c820, 0xff28b1d5, 0xef5de2b0};
-    TANDEM_UNROLL
-    for (const uint32_t constant : constants) {
-      step(state);
-      state.o.w[0] = state.o.w[0] ^ U(constant);
-      state = {state.h, state.o};
+    if constexpr (sizeof(U) == sizeof(uint32_t)) {
+      TANDEM_UNROLL
+      for (const uint32_t constant : constants) apply_round(state, constant);
+    } else {
+      // In vectors, all eight would be so long that fetching their instructions would slow a fill. After two,
+      // the halves are back in their own registers.
+      TANDEM_ROLLED
+      for (int i = 0; i < 8; i += 2) {
+        apply_round(state, constants[i]);
+        apply_round(state, constants[i + 1]);
+      }
     }
     return state;
   }
@@ -127,6 +133,13 @@ struct Tandem8x32 {
   }
 
  private:
+  template <class U>
+  static TANDEM_FN void apply_round(State<U>& state, uint32_t constant) {
+    step(state);
+    state.o.w[0] = state.o.w[0] ^ U(constant);
+    state = {state.h, state.o};
+  }
+
   // One derivation keys two children.
   template <class U>
   static TANDEM_FN Words<U> half_for(U index, const State<U>& state) {
