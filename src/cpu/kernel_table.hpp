@@ -22,8 +22,7 @@ constexpr Kernels make_kernels(TypeList<Samplers...> /*catalogue*/) {
            flush_stores<Simd>,
            Simd::end_streaming,
            {Transposer<Simd, uint8_t>::run, Transposer<Simd, uint16_t>::run, Transposer<Simd, uint32_t>::run,
-            Transposer<Simd, uint64_t>::run},
-           batch_rows_of<Simd>}};
+            Transposer<Simd, uint64_t>::run}}};
 }
 
 }  // namespace tandem::detail::cpu

@@ -6,9 +6,9 @@
 namespace tandem::detail::cpu {
 
 inline constexpr size_t ROW_BYTES = ROW_BITS / 8;
-inline constexpr size_t MOST_BATCH_ROWS = 128;
+inline constexpr size_t BATCH_ROWS = 64;
 
-inline constexpr size_t BATCH_BITS = (MOST_BATCH_ROWS + 1) * ROW_BITS;
+inline constexpr size_t BATCH_BITS = (BATCH_ROWS + 1) * ROW_BITS;
 
 // Units with at most `BATCH_BITS` bits.
 struct Batch : Units {

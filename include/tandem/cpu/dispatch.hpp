@@ -41,7 +41,6 @@ struct KernelTable<TypeList<Samplers...>>
   void (*flush_stores)(PendingStores&);
   void (*end_streaming)();
   void (*transpose[4])(const Transposition&);  // for elements of 1, 2, 4 and 8 bytes
-  size_t batch_rows;
 
   void write_rows(const AnyEngine& any, RowWalk& walk, size_t rows, unsigned char* out) const {
     any.visit([&]<class Engine>(const Engine& engine) {

@@ -37,9 +37,8 @@ inline bool runs_undivided(const Cpu& where) { return where.threads == 1 && wher
 template <class PlanType, class T>
 void stream_part(const Kernels& kernels, const PlanType& plan, T* out, uint64_t index, uint64_t count) {
   constexpr size_t line = 64 / sizeof(T);
-  constexpr size_t rows = 64;  // two pieces and the batch must share the first cache
-  constexpr size_t piece = rows * ROW_BYTES / sizeof(T);
-  Filler<Kernels, PlanType> filler(kernels, plan, rows);
+  constexpr size_t piece = BATCH_ROWS * ROW_BYTES / sizeof(T);
+  Filler<Kernels, PlanType> filler(kernels, plan);
   filler.start(index, count);
   const size_t lead = least<uint64_t>((0 - (reinterpret_cast<uintptr_t>(out) / sizeof(T))) % line, count);
   filler.fill(out, lead);

@@ -15,9 +15,7 @@ class Filler {
   static constexpr size_t UNIT_BYTES = sizeof(T) * S::values;
 
  public:
-  // `most_rows`, a power of two, is the size of a batch.
-  Filler(const Kernels& kernels, const PlanType& plan, size_t most_rows)
-      : kernels_(kernels), plan_(plan), most_rows_(most_rows) {
+  Filler(const Kernels& kernels, const PlanType& plan) : kernels_(kernels), plan_(plan) {
     walk_.row = 0;
     walk_.pending = {};
     walk_.live = false;
@@ -71,7 +69,7 @@ class Filler {
   };
 
   size_t batch_rows() const {
-    return least<uint64_t>(most_rows_ - (walk_.row & (most_rows_ - 1)), end_row_ - walk_.row);
+    return least<uint64_t>(BATCH_ROWS - (walk_.row % BATCH_ROWS), end_row_ - walk_.row);
   }
 
   void split_pair() {
@@ -86,7 +84,7 @@ class Filler {
       size_t done = 0;
       const size_t batch = batch_rows();
       if (is_raw<S> && next_ == end_ && units * UNIT_BYTES >= batch * ROW_BYTES) {
-        const size_t rows = batch + (((units * UNIT_BYTES / ROW_BYTES) - batch) & ~(most_rows_ - 1));
+        const size_t rows = batch + (((units * UNIT_BYTES / ROW_BYTES) - batch) / BATCH_ROWS * BATCH_ROWS);
         kernels_.write_rows(plan_.engine, walk_, rows, out);
         done = rows * ROW_BYTES / UNIT_BYTES;
       } else if (next_ + UNIT_BITS > end_) {
@@ -124,18 +122,16 @@ class Filler {
     end_ = (rows + 1) * ROW_BITS;
   }
 
+  alignas(64) unsigned char buffer_[(BATCH_BITS / 8) + OVERREAD_BYTES];
   RowWalk walk_;
   const Kernels& kernels_;
   const PlanType& plan_;
-  size_t most_rows_;
   uint64_t position_ = 0;  // in the stream, of the next unit
   uint64_t end_row_ = 0;
   size_t next_ = 0;  // in the buffer, in bits
   size_t end_ = ROW_BITS;
   unsigned char pair_[UNIT_BYTES];
   bool holds_half_ = false;  // the second value of `pair_` comes next
-  // Last, so that a batch which uses only its start lies close to the other members.
-  alignas(64) unsigned char buffer_[(BATCH_BITS / 8) + OVERREAD_BYTES];
 };
 
 }  // namespace tandem::detail::cpu

@@ -52,7 +52,7 @@ void fill_share(const Kernels& kernels, const PlanType& plan, const Region& regi
   using T = typename PlanType::Sampler::value_type;
   constexpr size_t capacity = 4096 / sizeof(T);
   alignas(64) T buffer[capacity];
-  Filler<Kernels, PlanType> filler(kernels, plan, kernels.batch_rows);
+  Filler<Kernels, PlanType> filler(kernels, plan);
   for (uint64_t number = share.first_run; number < share.end_run; ++number) {
     const Run run = region.run(number);
     const auto sink = whole_sink.for_run(run).from(static_cast<int64_t>(share.first));

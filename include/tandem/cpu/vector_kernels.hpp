@@ -34,16 +34,11 @@ using VectorMaps = decltype(Collect<PickVectorMaps>{} + TypeList<FeistelRound, W
 // A class, since nvcc cannot spell out the alias for its host compiler inside a template.
 struct LibraryMaps : VectorMaps {};
 
-// A batch has room for the widest sweep at the usual chunk length of 32. A larger one would crowd the cache.
-template <class Simd>
-inline constexpr size_t batch_rows_of = greatest<size_t>(Simd::sweep_chunks / ROW_BLOCKS * 32, 64);
-
 // The kernels, called in place. cpu/dispatch.hpp has the other source of them: the library's, by instruction
 // set.
 template <class Simd>
 struct InlineKernels {
   static constexpr bool parameters_checked = false;
-  static constexpr size_t batch_rows = batch_rows_of<Simd>;
 
   template <class Engine>
   static TANDEM_FN void write_rows(const Engine& engine, RowWalk& walk, size_t rows, unsigned char* out) {
