@@ -40,8 +40,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Aligned loops keep their speed wherever the linker puts them. Without the other flags, g++ undoes the interleaving of a map's vectors.
   set(tuning -mtune=generic -falign-functions=64 -falign-loops=64 "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fschedule-insns;-fsched-pressure>")
   tandem_add_kernels(avx2 32 16 -march=haswell -maes ${tuning})
-  # A batch holds two groups, so only raw words, which need none, take all four. A larger batch lost 12% on floats.
-  tandem_add_kernels(avx512 64 32 -march=skylake-avx512 ${tuning})
+  tandem_add_kernels(avx512 64 16 -march=skylake-avx512 ${tuning})
   target_compile_definitions(tandem_cpu PRIVATE TANDEM_X86_KERNELS)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   tandem_add_kernels(neon 16 8 -march=armv8-a+crypto)

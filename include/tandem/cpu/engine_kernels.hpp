@@ -111,35 +111,21 @@ class Sweep {
   typename Engine::template State<V> states_[VECTORS];
 };
 
-// Writes the groups from `row` on that the widest sweep of up to `Chunks` can take from `rows` rows. Returns
-// how many rows those have, or 0 if there is only one group or less.
-template <class Simd, size_t Chunks, class Engine>
-TANDEM_FN size_t write_groups(const Engine& engine, uint64_t row, size_t rows, unsigned char* out,
-                              PendingStores& pending) {
-  if constexpr (Chunks == ROW_BLOCKS) {
-    return 0;
-  } else {
-    const size_t group_rows = chunk_length_of(engine);
-    const size_t taken = Chunks / ROW_BLOCKS * group_rows;
-    if (rows < taken) return write_groups<Simd, Chunks / 2>(engine, row, rows, out, pending);
-    Sweep<Simd, Engine, Chunks> sweep;
-    sweep.start(engine, row);
-    sweep.write(out, group_rows, group_rows, pending);
-    return taken;
-  }
-}
-
 // Writes the next `rows` rows of `walk`.
 template <class Simd, class Engine>
 TANDEM_FN void write_rows(const Engine& shared_engine, RowWalk& walk, size_t rows, unsigned char* out) {
+  constexpr size_t groups = Simd::sweep_chunks / ROW_BLOCKS;
   const Engine engine = shared_engine;  // so that stores cannot seem to change it
   PendingStores pending = walk.pending;
   const size_t group_rows = chunk_length_of(engine);
   while (rows != 0) {
     const uint32_t depth = depth_of(engine, walk.row);
-    size_t done =
-        depth == 0 ? write_groups<Simd, Simd::sweep_chunks>(engine, walk.row, rows, out, pending) : 0;
-    if (done == 0) {
+    size_t done = groups * group_rows;
+    if (groups > 1 && depth == 0 && rows >= done) {
+      Sweep<Simd, Engine, Simd::sweep_chunks> sweep;
+      sweep.start(engine, walk.row);
+      sweep.write(out, group_rows, group_rows, pending);
+    } else {
       Sweep<Simd, Engine, ROW_BLOCKS> sweep;
       static_assert(sizeof(sweep) <= sizeof(walk.chunks));
       if (depth != 0 && walk.live) {
