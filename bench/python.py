@@ -1,4 +1,4 @@
-"""The Python package beside NumPy, and on a GPU beside PyTorch, CuPy and JAX, in values a nanosecond.
+"""The Python package beside NumPy and randompack, and on a GPU beside PyTorch, CuPy and JAX, in values a nanosecond.
 
 It prints the lines of timing.hpp. The argument `cpu` or `cuda` keeps that part alone.
 """
@@ -84,9 +84,26 @@ def on_cpu() -> None:
         both(f"{n} values", "normal tuple size", n, "normal", 1, 2, (n, 1))
         both(f"{n} values", "normal NumPy scalars", n, "normal", np.float32(1), np.int64(2), np.int64(n))
         both(f"{n} values", "integers keywords", n, "integers", low=0, high=np.int32(7), size=n, dtype="int32")
+    if importlib.util.find_spec("randompack"):
+        beside_randompack(generators["tandem"])
     generators["tandem"] = np.random.Generator(tandem_random.BitGenerator(1))
     for method in ("random", "standard_normal"):
         both("BitGenerator", method, 10001, method, 10001)
+
+
+def beside_randompack(rng: Any) -> None:
+    import randompack
+
+    theirs = randompack.Rng()
+    for n in (10001, 1000003):
+        cases = {
+            "normal": (partial(rng.normal, size=n), partial(theirs.normal, size=n)),
+            "exponential": (partial(rng.exponential, size=n), partial(theirs.exp, size=n)),
+            "gamma 2.5": (partial(rng.gamma, 2.5, size=n), partial(theirs.gamma, shape=2.5, size=n)),
+            "beta 2 3": (partial(rng.beta, 2, 3, size=n), partial(theirs.beta, a=2, b=3, size=n)),
+        }
+        for name, (ours, peer) in cases.items():
+            compare(f"python randompack {n} values", name, n, {"tandem": ours, "randompack": peer})
 
 
 def on_cuda() -> None:

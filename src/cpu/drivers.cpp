@@ -10,6 +10,10 @@ constexpr DriverTable<> make_drivers(const DriverTable<TypeList<E...>>* /*shapes
   return {make_driver<E>()...};
 }
 
+bool is_one_share(const Cpu& where, const Region& region, StreamShape shape) {
+  return runs_undivided(where) || (region.runs == 1 && region.length < TASK_ROWS * shape.per_row);
+}
+
 }  // namespace
 
 constexpr DriverTable<> library_drivers = make_drivers(static_cast<DriverTable<>*>(nullptr));
@@ -17,8 +21,7 @@ constexpr DriverTable<> library_drivers = make_drivers(static_cast<DriverTable<>
 void share_out(const Cpu& where, const Region& region, StreamShape shape,
                const std::function<void(const Share&)>& work) {
   const Share all = {0, region.runs, 0, region.length};
-  if (runs_undivided(where) || (region.runs == 1 && region.length < TASK_ROWS * shape.per_row))
-    return work(all);
+  if (is_one_share(where, region, shape)) return work(all);
   const Tasks tasks(shape, region, TASK_ROWS);
   if (tasks.count() < THREADED_TASKS) return work(all);
   run_tasks(where, tasks.count(), [&](uint64_t task) { work(tasks.share(task)); });
@@ -35,6 +38,8 @@ void run_store(const Cpu& where, const StoreJob& job, const Region& region, void
   const auto work = [&](const Share& share) {
     job.store_share(kernels, job.plan, region, out, stride, share);
   };
+  // A direct call is quicker, which shows in a short fill.
+  if (is_one_share(where, region, job.shape)) return work({0, region.runs, 0, region.length});
   share_out(where, region, job.shape, std::cref(work));
 }
 
