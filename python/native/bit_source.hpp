@@ -31,11 +31,7 @@ class BitSource {
   template <class T>
   T take() {
     constexpr size_t words = sizeof(T) / 4;
-    size_t at = next_;
-    if (TANDEM_RARELY(at % words != 0)) {
-      asm volatile("");  // a branch, since arithmetic here would lengthen the chain from one draw to the next
-      ++at;
-    }
+    size_t at = (next_ + words - 1) / words * words;
     if (TANDEM_RARELY(at == 2 * PAIRS)) {
       refill();
       at = 0;

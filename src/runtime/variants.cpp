@@ -21,7 +21,7 @@ template <class S>
 bool attempt(const void* sampler, const void* words, void* values) {
   UnitWords<S> own;
   copy_bytes(&own, words, sizeof(own));
-  const Unit<S> unit = first_attempt(as<S>(sampler), as<S>(sampler).table(InPlace{}), own.word, 0);
+  Unit<S> unit = first_attempt(as<S>(sampler), as<S>(sampler).table(InPlace{}), own.word, 0);
   copy_bytes(values, unit.value, sizeof(unit.value));
   return unit.missed;
 }

@@ -69,7 +69,7 @@ struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
       const uint64_t draw = fallback.template bits<64>();
       if (need == AGAIN) {
         r = draw;
-        const auto attempt = map(ziggurat_layers(), r);
+        auto attempt = map(ziggurat_layers(), r);
         x = attempt.value;
         if (!attempt.missed) return x.raw;
         need = r % ZIGGURAT_LAYERS == 0 ? TAIL_X : WEDGE;

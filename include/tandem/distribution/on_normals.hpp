@@ -36,8 +36,8 @@ struct OnNormals<Self, T, Width, Purpose, Normals, double> : Sampler<Self, T, Wi
   template <class U, class... Rest>
   TANDEM_FN auto map(const TableRow* layers, U first, Rest... rest) const {
     const U words[] = {first, rest...};
-    const auto z0 = Source::map(layers, words[0]);
-    const auto z1 = Normals == 1 ? z0 : Source::map(layers, words[Normals - 1]);
+    auto z0 = Source::map(layers, words[0]);
+    auto z1 = Normals == 1 ? z0 : Source::map(layers, words[Normals - 1]);
     auto attempt = self().accept(Pair<Rebind<double, U>>{z0.value, z1.value}, words + Normals);
     attempt.missed = attempt.missed || z0.missed || z1.missed;
     return attempt;
@@ -60,11 +60,11 @@ struct OnNormals<Self, T, Width, Purpose, Normals, double> : Sampler<Self, T, Wi
       TANDEM_ROLLED
       for (unsigned i = 0; i < Normals; ++i) {
         const uint64_t word = i == 0 ? words.word[0] : words.word[Normals - 1];
-        const auto normal = Source::map(ziggurat_layers(), word);
+        auto normal = Source::map(ziggurat_layers(), word);
         z.z1 = normal.missed ? Source::retry(fallback, &word) : normal.value;
         if (i == 0) z.z0 = z.z1;
       }
-      const auto attempt = self().accept(z, words.word + Normals);
+      auto attempt = self().accept(z, words.word + Normals);
       if (!attempt.missed) return attempt.value.raw;
     }
   }

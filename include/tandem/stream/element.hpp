@@ -34,7 +34,7 @@ TANDEM_FN typename S::value_type element_at(const S& sampler, const Engine& engi
                                             uint64_t i) {
   const uint64_t first = i - (i % S::values);
   Stream<Engine> stream(engine, start + (first * S::width));
-  const Unit<S> unit = next_unit(sampler, stream, first);
+  Unit<S> unit = next_unit(sampler, stream, first);
   return i == first ? unit.value[0] : unit.value[S::values - 1];
 }
 

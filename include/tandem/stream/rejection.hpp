@@ -22,7 +22,7 @@ struct Rejection : Sampler<Self, T, Width> {
     using namespace detail;
     const auto& self = static_cast<const Self&>(*this);
     for (;;) {
-      const Unit<Self> unit = first_attempt(self, self.table(InPlace{}), draw_words<Self>(fallback).word, 0);
+      Unit<Self> unit = first_attempt(self, self.table(InPlace{}), draw_words<Self>(fallback).word, 0);
       if (!unit.missed) return unit.value[0];
     }
   }

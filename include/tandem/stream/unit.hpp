@@ -81,7 +81,7 @@ TANDEM_FN Unit<S> first_attempt(const S& sampler, const Table& table, const type
   if constexpr (S::per_element) {
     return sampler.attempt_at(index, table, words);
   } else {
-    const auto result = map_unit(sampler, table, words);
+    auto result = map_unit(sampler, table, words);
     if constexpr (S::can_miss) {
       static_assert(S::values == 1, "pairs cannot miss");
       return {{to_value<T>(result.value)}, static_cast<bool>(result.missed)};
