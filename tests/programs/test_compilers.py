@@ -52,6 +52,7 @@ def test_fast_math_changes_only_the_unfenced_control(tmp_path):
 
 HOST_FLAGS = [
     "-O0",
+    "-Os -ffast-math",
     "-O3",
     "-O3 -march=native -ffp-contract=fast",
     "-O3 -ffast-math",
