@@ -35,9 +35,13 @@ struct Items {
       for (size_t i = 0; i < n; ++i)
         std::memcpy(to + (i * each), before + (static_cast<size_t>(order[i]) * each), each);
     };
-    if (bytes == 8) return gather(std::integral_constant<size_t, 8>());
-    if (bytes == 4) return gather(std::integral_constant<size_t, 4>());
-    gather(bytes);
+    if (bytes == 8) {
+      gather(std::integral_constant<size_t, 8>());
+    } else if (bytes == 4) {
+      gather(std::integral_constant<size_t, 4>());
+    } else {
+      gather(bytes);
+    }
   }
 
   char* data;

@@ -113,7 +113,9 @@ class Retrier {
   void settle_wedges(const uint16_t* units, size_t count) {
     open<1>(units, count, 0);
     constexpr size_t room = GROUP + (OVERREAD_BYTES / 8);
-    alignas(64) uint64_t pairs[room][2], next[room], stands[GROUP];
+    alignas(64) uint64_t pairs[room][2];
+    alignas(64) uint64_t next[room];
+    alignas(64) uint64_t stands[GROUP];
     for (size_t i = 0; i < count; ++i) {
       pairs[i][0] = first_words(units[i]).word[0];
       pairs[i][1] = bits_at<64>(room_.streams.blocks[i], 0);

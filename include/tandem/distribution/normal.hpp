@@ -54,7 +54,8 @@ struct StandardNormal<double> : Sampler<StandardNormal<double>, double, 64> {
     using namespace detail;
     const U layer = r & U(ZIGGURAT_LAYERS - 1);
     const auto floor = from_bits<double>(lookup(ziggurat_heights(), layer));
-    return floor + to_uniform01(draw) * (from_bits<double>(lookup(ziggurat_heights() + 1, layer)) - floor);
+    const auto ceiling = from_bits<double>(lookup(ziggurat_heights() + 1, layer));
+    return floor + (to_uniform01(draw) * (ceiling - floor));
   }
 
   template <class Fallback>
