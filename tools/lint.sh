@@ -37,13 +37,16 @@ tidy() {
       [[ $(uname -m) == x86_64 ]] && flags+=(-march=skylake-avx512 -DTANDEM_VECTOR_BYTES=64) || flags+=(-DTANDEM_VECTOR_BYTES=16)
       flags+=(-DTANDEM_KERNELS=avx512_kernels -DTANDEM_SWEEP_CHUNKS=16) ;;
     *with_openmp*) flags+=(-idirafter "$(g++ -print-file-name=include)" '-D__malloc__(deallocator)=__malloc__') ;;
-    *dispatch.cpp) flags+=(-DTANDEM_X86_KERNELS) ;;
+    *tandem_cpu.dir*) flags+=(-DTANDEM_X86_KERNELS) ;;
     *langevin*) flags+=(-isystem "$(mpicxx --showme:incdirs | cut -d' ' -f1)" -DOMPI_SKIP_MPICXX) ;;
-    python/*)
+    python/* | *_native.dir*)
       flags+=(-isystem "$(in_package nanobind include)" -isystem "$(in_package numpy _core/include)" -isystem "$(in_package tvm_ffi include)")
       flags+=(-isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')") ;;
   esac
   clang-tidy --quiet "$file" -- "${flags[@]}" "${library[@]}" 2> >(grep -v ' generated' >&2)
 }
 export -f tidy in_package
-files '*.cpp' '*.cu' '*.c' | xargs -P "$(nproc)" -n 1 bash -c 'tidy "$0"'
+# Where the build compiles several files as one, so does clang-tidy, which spends most of its time in shared headers.
+mapfile -t joined < <(find build/host -path '*/Unity/*.cxx' -not -path '*nanobind*')
+mapfile -t alone < <(files '*.cpp' '*.cu' '*.c' | grep -vxFf <(sed -n "s|^#include \"$(pwd -P)/\(.*\)\"|\1|p" "${joined[@]}"))
+printf '%s\n' "${joined[@]}" "${alone[@]}" | xargs -P "$(nproc)" -n 1 bash -c 'tidy "$0"'
