@@ -45,6 +45,7 @@ class CpuBench : Bench {
     small_fills();
     slices();
     layouts();
+    rows();
     orders();
   }
 
@@ -216,6 +217,46 @@ class CpuBench : Bench {
                 {{"tandem", [&] { device_->fill_slice(out_, slice, rng, d); }},
                  ours("plain_fill", d, slice.size(), rng)});
       }
+    }
+  }
+
+  void rows() {
+    rows_of("uniform f32", Standard<float>{});
+    rows_of("normal f32", StandardNormal<float>{});
+    rows_of("normal f64", StandardNormal<double>{});
+  }
+
+  // Beside a plain fill of as many values, and a user's own loop over walks.
+  template <class D>
+  void rows_of(const std::string& name, const D& d) {
+    auto* out = static_cast<typename D::value_type*>(out_);
+    std::vector<uint64_t> ids(1 << 16);
+    Rng rng(1);
+    fill(cpu_, ids.data(), ids.size(), rng);
+    for (const uint64_t columns : {1, 3, 4, 16, 128, 1000, 4096, 1000000}) {
+      const uint64_t count = std::max<uint64_t>(ids.size() / columns, 16);
+      const auto own_loop = [&, walks = rng.walks()] {
+        for (uint64_t row = 0; row < count; ++row) {
+          auto walk = walks(7, ids[row]);
+          for (uint64_t i = 0; i < columns; i += D::values) {
+            const auto unit = detail::next_unit(d, walk, 0);
+            std::copy_n(unit.value, D::values, out + (row * columns) + i);
+          }
+        }
+      };
+      const auto children = [&](auto parent) {
+        return [&, parent] { fill_split(cpu_, out, ids.data(), count, columns, parent, d); };
+      };
+      const auto walks = [&](auto parent) {
+        return [&, parent] { fill_walks(cpu_, out, ids.data(), count, columns, parent.walks(), 7, d); };
+      };
+      const Side plain = {"plain_fill", [&] { fill(cpu_, out, count * columns, rng, d); }};
+      const std::string label = name + " rows of " + std::to_string(columns);
+      const auto values = static_cast<double>(count * columns);
+      compare(group("children"), label, values,
+              {{"tandem", children(rng)}, {"tandem_philox", children(Philox(1))}, plain});
+      compare(group("walks"), label, values,
+              {{"tandem", walks(rng)}, {"tandem_philox", walks(Philox(1))}, plain, {"own_loop", own_loop}});
     }
   }
 

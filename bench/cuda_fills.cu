@@ -125,7 +125,7 @@ class FillBench : Bench {
   void slices() {
     for (const std::string words : {"standard f32", "standard_normal f32"}) {
       const AnyDistribution d = parse_distribution(*device_, words);
-      for (const uint64_t columns : {8, 40, 56, 512, 4096, 4099, 11008, 65536}) {
+      for (const uint64_t columns : {8, 40, 128, 131, 512, 4096, 4099, 11008, 65536}) {
         const uint64_t rows = LARGE / 16 / columns;
         const Slice slice({rows, 4 * columns}, {0, columns}, {rows, columns});
         const auto part = [&](const char* name, AnyGenerator rng) {

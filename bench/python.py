@@ -36,6 +36,9 @@ SHARED: list[tuple[str, tuple[Any, ...]]] = [
 ]
 
 
+ROW_LENGTHS = (1, 3, 4, 16, 128, 4096, 10**6)
+
+
 def compare(group: str, name: str, values: int, sides: Sides, wait: Callable[[], Any] = lambda: None) -> None:
     def clock(run: Callable[[], Any], calls: int) -> float:
         wait()
@@ -84,11 +87,31 @@ def on_cpu() -> None:
         both(f"{n} values", "normal tuple size", n, "normal", 1, 2, (n, 1))
         both(f"{n} values", "normal NumPy scalars", n, "normal", np.float32(1), np.int64(2), np.int64(n))
         both(f"{n} values", "integers keywords", n, "integers", low=0, high=np.int32(7), size=n, dtype="int32")
+    rows_on_cpu(generators["tandem"])
     if importlib.util.find_spec("randompack"):
         beside_randompack(generators["tandem"])
     generators["tandem"] = np.random.Generator(tandem_random.BitGenerator(1))
     for method in ("random", "standard_normal"):
         both("BitGenerator", method, 10001, method, 10001)
+
+
+def rows_on_cpu(rng: Any) -> None:
+    """The time of `split` or `walks` counts too."""
+    for columns in ROW_LENGTHS:
+        ids = rng.integers(1 << 62, size=max(100_000 // columns, 16))
+        out = np.empty((len(ids), columns), np.float32)
+        sides: Sides = {
+            "tandem": partial(lambda ids, out: rng.split(ids).normal(out=out), ids, out),
+            "tandem_walks": partial(lambda ids, out: rng.walks(7, ids).normal(out=out), ids, out),
+            "plain_fill": partial(rng.normal, out=out),
+        }
+        compare("python rows", f"float normals in rows of {columns}", out.size, sides)
+    for n in (1000, 10001, 1000003):
+        sides = {
+            "tandem": partial(rng.order(n).__getitem__, rng.permutation(n)),
+            "plain_fill": partial(rng.permutation, n),
+        }
+        compare("python order", f"{n} entries", n, sides)
 
 
 def beside_randompack(rng: Any) -> None:
@@ -104,6 +127,51 @@ def beside_randompack(rng: Any) -> None:
         }
         for name, (ours, peer) in cases.items():
             compare(f"python randompack {n} values", name, n, {"tandem": ours, "randompack": peer})
+
+
+def rows_on_cuda() -> None:
+    import jax
+    import torch
+
+    engines = {"tandem": tandem_random.Generator(1), "tandem_philox": tandem_random.Generator(1, engine="philox")}
+    for columns in ROW_LENGTHS:
+        out = torch.empty((1 << 26) // columns, columns, device="cuda")
+        ids = torch.arange(len(out), dtype=torch.int32, device="cuda")
+        keys = jax.random.split(jax.random.key(1), len(out))
+        by_jax = jax.jit(jax.vmap(partial(jax.random.normal, shape=(columns,))))
+        sides: Sides = {
+            "plain_fill": partial(engines["tandem"].standard_normal, out=out),
+            "jax": partial(lambda call, keys: call(keys).block_until_ready(), by_jax, keys),
+        }
+        for name, rng in engines.items():
+            sides[name] = partial(lambda rng, ids, out: rng.split(ids).standard_normal(out=out), rng, ids, out)
+            if len(out) >= 10**5:
+                sides[f"{name}_walks"] = partial(
+                    lambda rng, ids, out: rng.walks(7, ids).standard_normal(out=out), rng, ids, out
+                )
+        compare("cuda rows", f"float normals in rows of {columns}", out.numel(), sides, torch.cuda.synchronize)
+
+
+def layouts_on_cuda() -> None:
+    import torch
+
+    rng = tandem_random.Generator(1)
+    images = {
+        "images": (64, 64, 128, 128),
+        "RGB images": (446, 3, 224, 224),
+        "7 by 7 maps": (669, 2048, 7, 7),
+        "3 by 3 filters": (2730, 2731, 3, 3),
+    }
+    matrices = ((8192, 8192), (8201, 8183), (1500, 2100))
+    for dtype in (torch.float32, torch.bfloat16, torch.float64):
+        empty = partial(torch.empty, dtype=dtype, device="cuda")
+        cases = {f"{rows} by {columns} transposed": empty(columns, rows).T for rows, columns in matrices}
+        cases |= {
+            f"{name} channels_last": empty(shape, memory_format=torch.channels_last) for name, shape in images.items()
+        }
+        for name, x in cases.items():
+            sides: Sides = {"tandem": partial(rng.normal, out=x), "torch": x.normal_}
+            compare("cuda layout", f"{dtype} {name}", x.numel(), sides, torch.cuda.synchronize)
 
 
 def on_cuda() -> None:
@@ -159,6 +227,9 @@ def on_cuda() -> None:
         row(f"gamma {shape}", partial(rng.gamma, shape, out=x), **peers)
     shapes = full(2.5)
     row("gamma per element", partial(rng.gamma, shapes, out=x), torch=partial(torch._standard_gamma, shapes))
+    row("normal per element", partial(rng.normal, shapes, out=x), torch=partial(torch.normal, shapes, out=x))
+    means = full(10).double()
+    row("poisson per element", partial(rng.poisson, means, out=counts), torch=partial(torch.poisson, full(10)))
     row("beta 2 3", partial(rng.beta, 2, 3, out=x), cupy=partial(theirs.beta, 2, 3, n))
     for mean in (1, 10, 100):
         row(
@@ -202,5 +273,7 @@ if __name__ == "__main__":
         and all(map(importlib.util.find_spec, ("torch", "cupy", "jax")))
     ):
         on_cuda()
+        layouts_on_cuda()
+        rows_on_cuda()
     elif "cuda" in parts:
         print("skipped: the GPU's part needs CUDA, PyTorch, CuPy and JAX", file=sys.stderr)

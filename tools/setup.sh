@@ -30,7 +30,7 @@ for group in "$@"; do
   case $group in
     program) debian ninja-build libhwy-dev libcli11-dev nlohmann-json3-dev ;;
     tests)
-      debian git gfortran pkg-config libgtest-dev libboost-math-dev librandom123-dev libssl-dev libopenmpi-dev openmpi-bin \
+      debian git gfortran pkg-config libgtest-dev libboost-math-dev librandom123-dev libssl-dev libxxhash0 libopenmpi-dev openmpi-bin \
         clang-22 python3-dev python3-venv
       ;;
     full)

@@ -48,6 +48,9 @@ int tandem_set_position(tandem_rng* rng, uint64_t position);
 tandem_rng tandem_split(const tandem_rng* rng, uint64_t index);
 tandem_rng tandem_sub(const tandem_rng* rng, uint64_t purpose);
 
+/* The child for a purpose that is `length` bytes of text, in UTF-8. */
+tandem_rng tandem_sub_text(const tandem_rng* rng, const char* text, size_t length);
+
 /* Writes `n` children that depend on the position, and moves `rng` on. */
 int tandem_fork(tandem_rng* rng, tandem_rng* children, uint64_t n);
 
@@ -90,9 +93,31 @@ typedef struct tandem_slice {
   int64_t step[TANDEM_MOST_AXES], strides[TANDEM_MOST_AXES];
 } tandem_slice;
 
+/* A stream for each row */
+
+enum { TANDEM_INDEX_U32 = 1, TANDEM_INDEX_I32 = 2, TANDEM_INDEX_U64 = 3, TANDEM_INDEX_I64 = 4 };
+
+/* The members after `columns` may be left 0. */
+typedef struct tandem_rows {
+  const void* indices; /* one for each row, where the fill runs; the CPU refuses a negative one */
+  uint32_t index_type;
+  uint64_t rows, columns;
+  int64_t row_stride, column_stride; /* of the output, in elements; if both are 0 it is row-major */
+  uint64_t* position; /* if set, the rows start at this bit, and a fill moves it, so that the next goes on */
+} tandem_rows;
+
 /* Distributions by name. <tandem/c_distributions.h> has a typed function for each, which calls these. */
 
-enum { TANDEM_REAL = 0, TANDEM_SIGNED = 1, TANDEM_UNSIGNED = 2, TANDEM_WEIGHTS = 3 };
+/* The last three are for a fill of rows. `weights` then has an entry for each row, column or element. */
+enum {
+  TANDEM_REAL = 0,
+  TANDEM_SIGNED = 1,
+  TANDEM_UNSIGNED = 2,
+  TANDEM_WEIGHTS = 3,
+  TANDEM_PER_ROW = 4,
+  TANDEM_PER_COLUMN = 5,
+  TANDEM_PER_ELEMENT = 6
+};
 
 typedef struct tandem_parameter {
   uint32_t kind;
@@ -116,6 +141,13 @@ int tandem_fill(const tandem_where* where, void* out, uint64_t n, tandem_rng* rn
 /* `out` points at the slice's first element. `rng` moves past the whole array. */
 int tandem_fill_slice(const tandem_where* where, void* out, const tandem_slice* slice, tandem_rng* rng,
                       const tandem_distribution* distribution);
+
+/* Row `r` is a fill from `tandem_split(rng, indices[r])`, or the first draws of
+ * `tandem_walk_at(rng, step, indices[r])`. `rng` does not move, so a CUDA graph may capture these. */
+int tandem_fill_split(const tandem_where* where, void* out, const tandem_rows* rows, const tandem_rng* rng,
+                      const tandem_distribution* distribution);
+int tandem_fill_walks(const tandem_where* where, void* out, const tandem_rows* rows, const tandem_rng* rng,
+                      uint64_t step, const tandem_distribution* distribution);
 
 /* The walk's next `n` draws, on the host. Values that come in pairs use both of each pair. */
 int tandem_draw(tandem_walk* walk, void* out, uint64_t n, const tandem_distribution* distribution);

@@ -9,5 +9,6 @@
 #include "tandem/base/cxx20.hpp"
 
 #include "tandem/cpu/backend.hpp"
+#include "tandem/cpu/rows.hpp"
 #include "tandem/cpu/shuffle.hpp"
 #include "tandem/fill/all.hpp"

@@ -42,7 +42,7 @@ class BitSource {
     return value;
   }
 
-  static double next_double(void* source) { return detail::to_uniform01(next_pair(source)).raw; }
+  static double next_double(void* source) { return detail::plain_uniform01(next_pair(source)); }
 
   // NumPy's callers cannot take an exception, so the stream's last words lead back to its first.
   TANDEM_NOINLINE void refill() {

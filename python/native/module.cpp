@@ -2,6 +2,7 @@
 #define TANDEM_IMPORTS_NUMPY
 #include "python.hpp"
 // These need Python's own header first.
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -55,11 +56,25 @@ void bind_source(nb::module_& module) {
                                  engine.is_philox ? 1U : 0U};
   });
   module.def("distribution_named", distribution_named);
+  module.def("text_purpose", [](const nb::bytes& text) { return text_purpose({text.c_str(), text.size()}); });
+  module.attr("MOST_LINKS") = detail::KeyChain::MOST_LINKS;
+  module.attr("MOST_ARRAYS") = detail::MOST_PARAMETERS;
   static PyMethodDef methods[] = {fast_method<false>("draw"), fast_method<true>("draw_below"), {}};
   static PyType_Slot slots[] = {{Py_tp_methods, methods}, {}};
   nb::class_<Source>(module, "Source", nb::type_slots(slots))
       .def(nb::init<const std::string&, unsigned>())
       .def("part", &Source::part)
+      .def(
+          "rows",
+          [](const Source& self, Shape shape, decltype(BatchIndices::links) links, nb::object keys,
+             bool are_walks, nb::object allocate) {
+            return self.rows(
+                {std::move(shape), std::move(links), std::move(keys), are_walks, std::move(allocate)});
+          },
+          "shape"_a, "links"_a, "keys"_a.none(), "are_walks"_a, "allocate"_a.none())
+      .def("keys", &Source::keys)
+      .def("order", &Source::order)
+      .def_prop_ro("threads", [](const Source& self) { return self.state().threads; })
       .def(
           "sample",
           [](const Source& self, uint64_t n, nb::handle size, nb::handle out) {
@@ -95,6 +110,21 @@ void bind_source(nb::module_& module) {
             require(std::visit([&](auto& rng) { return rng.set_position(position); }, self.state().rng),
                     "position must be below 2^63");
           });
+}
+
+void bind_order(nb::module_& module) {
+  nb::class_<Order>(module, "Order")
+      .def("at", &Order::at)
+      .def("range",
+           [](const Order& self, uint64_t first, int64_t step, uint64_t count) {
+             return unless_exiting([&] { return self.range(first, step, count); });
+           })
+      .def(
+          "take",
+          [](const Order& self, nb::handle places, nb::handle out) {
+            return unless_exiting([&] { return self.take(places, out); });
+          },
+          "places"_a, "out"_a.none());
 }
 
 struct Replay {
@@ -173,6 +203,7 @@ NB_MODULE(_native, module) {
       PyErr_SetString(PyExc_TypeError, mismatch.what());
     }
   });
+  tandem::python::bind_order(module);
   tandem::python::bind_source(module);
   tandem::python::bind_replay(module);
   tandem::python::bind_bit_source(module);

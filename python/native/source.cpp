@@ -1,9 +1,16 @@
 #include "source.hpp"
 
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <ranges>
+
 #include "gil.hpp"
 #include "items.hpp"
 #include "parameter.hpp"
 #include "runtime/saved_state.hpp"
+#include "tandem/cpu/rows.hpp"
+#include "tandem/fill/permutation.hpp"
 
 namespace tandem::python {
 namespace {
@@ -11,43 +18,50 @@ namespace {
 using detail::MOST_PARAMETERS;
 using detail::ParameterType;
 
+constexpr size_t FIXED_ARGUMENTS = 4;  // of a draw, before its parameters
+
+// Makes a fill come after whatever wrote an array that it reads. It returns whether the call must then wait
+// for the fill: an array whose library is on another stream may be changed or freed as soon as the call
+// returns.
+bool order_before(const View& array, const Output& output) {
+  if (array.on_host() || output.view() == nullptr || output.view()->on_host()) return false;
+  require(array.ordinal == output.view()->ordinal,
+          "a parameter or an array of indices is on another card than out");
+  if (array.own_stream == output.stream()) return false;
+  if (!array.own_stream) return true;  // DLPack has made the output's stream wait
+  const std::shared_ptr<Device> writer = cuda_device(array.ordinal, *array.own_stream);
+  writer->check();
+  output.device().check();
+  without_gil([&] { writer->wait(); });
+  return true;
+}
+
 // A call's parameters as the run-time layer takes them.
 class Parameters {
  public:
-  Parameters(std::span<PyObject* const> values, const detail::Metadata& metadata, const Output& output)
+  Parameters(std::span<PyObject* const> values, const detail::Metadata& metadata, const Output& output,
+             bool may_be_captured)
       : count_(values.size()) {
     for (size_t k = 0; k < count_; ++k) {
       if (const std::optional<Number> number = number_of(values[k])) {
         arguments_[k] = *number;
         continue;
       }
-      output.device().check();  // before another library touches a stream that may be capturing
+      // Before another library touches a stream that may be capturing.
+      if (!may_be_captured) output.device().check();
       const ParameterType type = metadata.parameters[k].type;
       const ArrayParameter& array = *arrays_.emplace_back(std::make_unique<ArrayParameter>(
           values[k], type == ParameterType::output || type == ParameterType::uint64, output.stream()));
       arguments_[k] = array.argument();
-      if (array.on_card() != nullptr && output.view() != nullptr && !output.view()->on_host())
-        order_before(*array.on_card(), output);
+      if (array.on_card() != nullptr && order_before(*array.on_card(), output)) need_waiting_ = true;
     }
   }
 
   std::span<const Argument> arguments() const { return {arguments_.data(), count_}; }
   bool has_arrays() const { return !arrays_.empty(); }
-
-  // An array whose library is on another stream may be changed or freed as soon as the call returns.
   bool need_waiting() const { return need_waiting_; }
 
  private:
-  void order_before(const View& array, const Output& output) {
-    require(array.ordinal == output.view()->ordinal, "a parameter is on another card than out");
-    if (array.own_stream == output.stream()) return;
-    need_waiting_ = true;
-    if (!array.own_stream) return;  // DLPack has made the output's stream wait
-    const std::shared_ptr<Device> writer = cuda_device(array.ordinal, *array.own_stream);
-    writer->check();
-    without_gil([&] { writer->wait(); });
-  }
-
   std::array<Argument, MOST_PARAMETERS> arguments_;
   size_t count_;
   std::vector<std::unique_ptr<ArrayParameter>> arrays_;
@@ -57,8 +71,8 @@ class Parameters {
 }  // namespace
 
 Source::Source(const std::string& line, unsigned threads)
-    : state_(std::make_shared<GeneratorState>(parse_generator(line), 0, cpu_device(threads, signal_poll()))) {
-}
+    : state_(std::make_shared<GeneratorState>(parse_generator(line), 0, cpu_device(threads, signal_poll()),
+                                              threads)) {}
 
 Source Source::part(const Shape& whole, const Shape& start, const Shape& count, const Slice::Steps& step,
                     const Shape& shape) const {
@@ -85,14 +99,14 @@ void Source::undo() const {
 }
 
 nb::object Source::draw(std::span<PyObject* const> arguments, bool excludes_last) const {
-  constexpr size_t fixed = 4;
-  require(arguments.size() >= fixed && arguments.size() <= fixed + MOST_PARAMETERS,
+  require(arguments.size() >= FIXED_ARGUMENTS && arguments.size() <= FIXED_ARGUMENTS + MOST_PARAMETERS,
           "draw takes from 4 to 8 arguments");
   const auto id = nb::cast<DistributionId>(nb::handle(arguments[0]));
+  if (batch_) return draw_rows(id, arguments, excludes_last);
   const detail::Metadata& metadata = metadata_of(id);
   Extents shape(arguments[1]);
   Output output(arguments[3], state_->host);
-  const Parameters parameters(arguments.subspan(fixed), metadata, output);
+  const Parameters parameters(arguments.subspan(FIXED_ARGUMENTS), metadata, output, false);
 
   if (block_) {
     if (shape.is_set() && !std::ranges::equal(shape.get(), block_->shape))
@@ -121,6 +135,80 @@ nb::object Source::draw(std::span<PyObject* const> arguments, bool excludes_last
                            .slice = slice.get(),
                            .waits = output.waits() || parameters.need_waiting()};
   return recorded(output, [&](AnyGenerator& rng) { runtime::draw(request, rng, without_gil); });
+}
+
+nb::object Source::draw_rows(DistributionId id, std::span<PyObject* const> arguments,
+                             bool excludes_last) const {
+  const Extents size(arguments[1]);
+  const nb::handle dtype = arguments[2];
+  nb::object out = nb::borrow(arguments[3]);
+  Shape whole = batch_->shape;
+  std::ranges::copy(size.get(), std::back_inserter(whole));
+  require(whole.size() <= NPY_MAXDIMS, "the result has more than 64 axes");
+  const bool has_shape = size.is_set() || out.is_none();
+  if (out.is_none() && !batch_->allocate.is_none()) {
+    const Type type = variant_of(id, dtype.is_none() ? usual_type(id) : type_from(dtype)).type;
+    out = batch_->allocate(nb::tuple(nb::cast(whole)), TYPES[static_cast<size_t>(type)].numpy_name);
+  }
+  Output output(out, state_->host);
+  const Extents shape = has_shape ? Extents(whole) : Extents();
+  output.open(shape, dtype, usual_type(id));
+  if (!std::ranges::equal(output.shape() | std::views::take(batch_->shape.size()), batch_->shape)) {
+    throw std::invalid_argument("out has the shape " + text_of(output.shape()) +
+                                ", which does not start with the indices' shape " + text_of(batch_->shape));
+  }
+
+  const Parameters parameters(arguments.subspan(FIXED_ARGUMENTS), metadata_of(id), output,
+                              !batch_->allocate.is_none());
+  const ViewedRows rows(*batch_, output.stream());
+  bool waits = output.waits() || parameters.need_waiting();
+  for (const View& indices : rows.views()) waits = order_before(indices, output) || waits;
+  std::optional<Slice> slice;
+  if (!output.is_contiguous()) slice = output.as_slice();
+  const Request request = {.device = output.device(),
+                           .distribution = id,
+                           .type = output.type(),
+                           .parameters = parameters.arguments(),
+                           .excludes_last = excludes_last,
+                           .out = output.data(),
+                           .shape = output.shape(),
+                           .slice = slice ? &*slice : nullptr,
+                           .rows = &rows.rows(),
+                           .waits = waits};
+  return output.written_by([&] { runtime::draw(request, state_->rng, without_gil); });
+}
+
+Source Source::rows(BatchIndices batch) const {
+  Source other;
+  other.state_ = std::make_shared<GeneratorState>(state_->rng, 0, state_->host, state_->threads);
+  move_to(other.state_->rng, 0);
+  other.batch_ = std::make_shared<const BatchIndices>(std::move(batch));
+  return other;
+}
+
+nb::object Source::keys() const {
+  require(batch_ && batch_->shape.size() < NPY_MAXDIMS, "only a batch of up to 63 axes has keys");
+  Shape words = batch_->shape;
+  words.push_back(4);
+  const Extents shape(words);
+  Output output(nb::none(), state_->host);
+  output.open(shape, nb::none(), Type::u32);
+  const ViewedRows rows(*batch_, nullptr);
+  std::vector<std::shared_ptr<const void>> no_copies;
+  return output.written_by([&] {
+    detail::cpu::store_keys(Cpu{}, engine_of(state_->rng), make_chain(*state_->host, rows.rows(), no_copies),
+                            static_cast<Key*>(output.data()));
+  });
+}
+
+std::pair<std::string, Order> Source::order(uint64_t n) const {
+  std::string line = line_of(state_->rng);
+  ++state_->turns;
+  const auto keep = [&](const Permutation& permutation) { return permutation; };
+  return {std::move(line),
+          Order(std::visit([&](auto& rng) { return detail::consume_order(state_->host.get(), n, rng, keep); },
+                           state_->rng),
+                state_->host)};
 }
 
 nb::object Source::sample(uint64_t n, nb::handle size, nb::handle out) const {

@@ -1,9 +1,10 @@
-// What a `Generator` or a `Part` holds and calls.
+// What a `Generator`, a `Part` or a `Batch` holds and calls.
 #pragma once
 
 #include <thread>
 
-#include "output.hpp"
+#include "order.hpp"
+#include "rows.hpp"
 
 namespace tandem::python {
 
@@ -12,6 +13,7 @@ struct GeneratorState {
   AnyGenerator rng;
   uint64_t spawned = 0;
   std::shared_ptr<Device> host;
+  unsigned threads = 1;
 
   // The last draw, so that it can be undone. It names no thread if another draw began while it ran.
   struct LastDraw {
@@ -31,6 +33,15 @@ class Source {
   // integer picked.
   Source part(const Shape& whole, const Shape& start, const Shape& count, const Slice::Steps& step,
               const Shape& shape) const;
+
+  // Rows whose parent has this generator's key. They have a position of their own, which starts at 0.
+  Source rows(BatchIndices batch) const;
+
+  // The key of each of those rows, for indices on the host.
+  nb::object keys() const;
+
+  // It moves the generator as a permutation does. With it comes the saved line from before.
+  std::pair<std::string, Order> order(uint64_t n) const;
 
   // The arguments are a distribution's number, size, dtype, out, and the parameters.
   nb::object draw(std::span<PyObject* const> arguments, bool excludes_last) const;
@@ -60,11 +71,16 @@ class Source {
     Slice slice;
   };
 
+  nb::object draw_rows(DistributionId id, std::span<PyObject* const> arguments, bool excludes_last) const;
+
+  Source() = default;
+
   template <class Draw>
   nb::object recorded(Output& output, const Draw& draw) const;
 
   std::shared_ptr<GeneratorState> state_;
   std::shared_ptr<const Block> block_;
+  std::shared_ptr<const BatchIndices> batch_;
 };
 
 }  // namespace tandem::python

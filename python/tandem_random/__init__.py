@@ -2,13 +2,26 @@
 
 from pathlib import Path
 
+from ._batch import Batch, Walks
 from ._bit_generator import BitGenerator
 from ._distributions import Part
 from ._generator import Generator
 from ._native import torch_tmax
+from ._order import Order
 from ._torch_replay import TorchReplay
 
-__all__ = ["BitGenerator", "Generator", "Part", "TorchReplay", "built_with_cuda", "get_include", "torch_tmax"]
+__all__ = [
+    "Batch",
+    "BitGenerator",
+    "Generator",
+    "Order",
+    "Part",
+    "TorchReplay",
+    "Walks",
+    "built_with_cuda",
+    "get_include",
+    "torch_tmax",
+]
 
 # Every build has CUDA, since kernels are compiled at their first use.
 built_with_cuda = True

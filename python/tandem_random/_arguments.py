@@ -6,6 +6,8 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
+from . import _native
+
 Size = SupportsIndex | Sequence[SupportsIndex] | None
 
 
@@ -14,6 +16,12 @@ def unsigned(name: str, value: SupportsIndex, bits: int = 64) -> int:
     if not 0 <= number < 1 << bits:
         raise ValueError(f"{name} must be from 0 to 2^{bits} - 1, not {number}")
     return number
+
+
+def purpose_of(purpose: SupportsIndex | str | bytes) -> int:
+    if isinstance(purpose, (str, bytes)):
+        return _native.text_purpose(purpose.encode() if isinstance(purpose, str) else bytes(purpose))
+    return unsigned("purpose", purpose)
 
 
 def flag(name: str, value: Any) -> bool:

@@ -7,6 +7,7 @@ from ._arguments import Size, flag, shape_of
 from ._described import Described
 
 UNIFORM_INT = _native.distribution_named("uniform_int")
+CHOICE = _native.distribution_named("choice")
 _STANDARD_EXPONENTIAL = _native.distribution_named("standard_exponential")
 _GAMMA = _native.distribution_named("gamma")
 

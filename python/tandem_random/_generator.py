@@ -1,11 +1,16 @@
 """The generator: its state and its children."""
 
-from typing import Any
+import builtins
+from typing import Any, overload
+
+import numpy as np
 
 from . import _native
-from ._arguments import Size, unsigned
+from ._arguments import Size, purpose_of, unsigned
 from ._attributes import added_attributes, restore_attributes
+from ._batch import Batch, Walks
 from ._distributions import Distributions, Part
+from ._indices import row_indices
 from ._seeds import Seed, first_line, read_state, seed_number
 from ._selection import Selection
 
@@ -68,13 +73,24 @@ class Generator(Distributions, Selection):
         line, spawned, seed = read_state(state, self.state)
         self._source.line, self._source.spawned, self._seed = line, spawned, seed
 
-    def split(self, index: int) -> "Generator":
-        """The child of this index. It does not depend on the position, or change it."""
-        return self._child(self._source.split(unsigned("index", index)))
+    @overload
+    def split(self, index: int | np.integer[Any]) -> "Generator": ...
+    @overload
+    def split(self, index: Any) -> Any: ...
+    def split(self, index: Any) -> "Generator | Batch":
+        """The child of this index, or a `Batch` for an array. It does not depend on the position, or change it."""
+        indices = unsigned("index", index) if isinstance(index, (int, np.integer)) else row_indices("index", index)
+        if isinstance(indices, int):
+            return self._child(self._source.split(indices))
+        return Batch(self._source, ((indices, False),))
 
-    def sub(self, purpose: int) -> "Generator":
-        """The child for this purpose. It does not depend on the position, or change it."""
-        return self._child(self._source.sub(unsigned("purpose", purpose)))
+    def sub(self, purpose: int | str | builtins.bytes) -> "Generator":
+        """The child for this purpose: a number, or text. It does not depend on the position, or change it."""
+        return self._child(self._source.sub(purpose_of(purpose)))
+
+    def walks(self, step: Any, ids: Any) -> Walks:
+        """The light generator of each id at this step. `step` may be an array too, which is broadcast."""
+        return Walks(self._source, ((row_indices("ids", ids), False), (row_indices("step", step), False)))
 
     def spawn(self, n_children: int) -> list["Generator"]:
         """Children that no earlier `spawn`, and no `split`, has given."""

@@ -9,9 +9,9 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from . import _native
 from ._arguments import Size, flag, unsigned
-from ._distributions import UNIFORM_INT
-
-_CHOICE = _native.distribution_named("choice")
+from ._distributions import CHOICE, UNIFORM_INT
+from ._indices import DLPACK_HOST
+from ._order import Order
 
 
 class Selection:
@@ -52,6 +52,13 @@ class Selection:
         array = np.asanyarray(x)
         return self._finish(array.take, self._order_along(array, axis), axis)
 
+    def order(self, n: int) -> Order:
+        """`permutation(n)` without storing it, for `n` up to 2^62. It moves the generator as that does."""
+        count = unsigned("n", n)
+        if count > 1 << 62:
+            raise ValueError(f"n must be at most 2^62, not {count}")
+        return Order(self._source, count)
+
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """Reorder a list, or an array on the CPU, in place, as `permutation` would."""
         if axis == 0 and (type(x) is list or (type(x) is np.ndarray and x.ndim == 1 and x.flags.carray)):
@@ -64,7 +71,7 @@ class Selection:
             if not x.flags.writeable:
                 raise ValueError("x is read-only")
             self._finish(_reorder_array, x, self._order_along(x, axis), axis)
-        elif hasattr(x, "__dlpack_device__") and x.__dlpack_device__()[0] in _DLPACK_HOST:
+        elif hasattr(x, "__dlpack_device__") and x.__dlpack_device__()[0] in DLPACK_HOST:
             self._finish(_reorder_tensor, x, self._order_along(x, axis), axis)
         else:
             # The memory of a pandas Index or Series, say, may be writable, but is not ours to change.
@@ -81,7 +88,7 @@ class Selection:
         if p is None:
             return self._source.draw_below(UNIFORM_INT, size, None, out, 0, n)
         if replace:
-            picks = self._source.draw(_CHOICE, size, None, out, p)
+            picks = self._source.draw(CHOICE, size, None, out, p)
             return picks if size is None or out is not None else self._finish(picks.astype, np.int64)
         if out is not None:
             raise TypeError("a weighted sample without replacement takes no out")
@@ -94,9 +101,6 @@ class Selection:
         except BaseException:
             self._source.undo()
             raise
-
-
-_DLPACK_HOST = (1, 3)  # ordinary and pinned memory
 
 
 def _is_count(a: Any) -> bool:

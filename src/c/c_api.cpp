@@ -89,19 +89,28 @@ Slice slice_of(const tandem_slice* slice) {
   return is_set(slice->strides) ? block.into(list(slice->strides)) : block;
 }
 
-// A request for the distribution, which lasts while `use(request)` runs.
+// A request for the distribution, which lasts while `use(request)` runs. `rows` may be null.
 template <class Use>
-void with_request(Device& device, const tandem_distribution* distribution, const Use& use) {
+void with_request(Device& device, const tandem_distribution* distribution, const tandem_rows* rows,
+                  const Use& use) {
   require(distribution != nullptr && distribution->name != nullptr && distribution->type != nullptr &&
               (distribution->parameters != nullptr || distribution->parameter_count == 0),
           "tandem: the distribution, its name, its type or its parameters are null");
   require(distribution->parameter_count <= detail::MOST_PARAMETERS,
           "tandem: no distribution has that many parameters");
   static constexpr int64_t contiguous = 1;
+  const uint64_t shape[] = {rows != nullptr ? rows->rows : 0, rows != nullptr ? rows->columns : 0};
+  const int64_t strides[][2] = {{1, 0}, {0, 1}, {static_cast<int64_t>(shape[1]), 1}};
   Argument arguments[detail::MOST_PARAMETERS];
   for (size_t k = 0; k < distribution->parameter_count; ++k) {
     const tandem_parameter& parameter = distribution->parameters[k];
-    require(parameter.kind <= TANDEM_WEIGHTS, "tandem: a parameter has no known kind");
+    require(parameter.kind <= TANDEM_PER_ELEMENT, "tandem: a parameter has no known kind");
+    if (parameter.kind >= TANDEM_PER_ROW) {
+      require(rows != nullptr, "tandem: only a fill of rows takes an array of parameters");
+      require(parameter.weights != nullptr || shape[0] == 0 || shape[1] == 0,
+              "tandem: an array of parameters is null");
+      arguments[k] = ArrayView{parameter.weights, Type::f64, shape, strides[parameter.kind - TANDEM_PER_ROW]};
+    }
     if (parameter.kind == TANDEM_REAL) arguments[k] = parameter.real;
     if (parameter.kind == TANDEM_SIGNED) arguments[k] = static_cast<int64_t>(parameter.integer);
     if (parameter.kind == TANDEM_UNSIGNED) arguments[k] = parameter.integer;
@@ -119,12 +128,47 @@ void with_request(Device& device, const tandem_distribution* distribution, const
 int fill(const tandem_where* where, void* out, uint64_t n, const Slice* slice, tandem_rng* rng,
          const tandem_distribution* distribution) {
   return with_generator(rng, [&](AnyGenerator& own) {
-    with_request(*device_of(where), distribution, [&](Request request) {
+    with_request(*device_of(where), distribution, nullptr, [&](Request request) {
       request.out = out;
       request.shape = {&n, 1};
       request.slice = slice;
       draw(request, own);
     });
+  });
+}
+
+// With a step, the rows are walks.
+int fill_rows(const tandem_where* where, void* out, const tandem_rows* rows, const tandem_rng* rng,
+              std::optional<uint64_t> step, const tandem_distribution* distribution) {
+  return guarded([&] {
+    constexpr Type index_types[] = {Type::u32, Type::i32, Type::u64, Type::i64};
+    require(rows != nullptr, "tandem: rows is null");
+    require(rows->index_type - 1 < std::size(index_types),
+            "tandem: index_type must be one of the TANDEM_INDEX constants");
+    const Type index_type = index_types[rows->index_type - 1];
+    const std::shared_ptr<Device> device = device_of(where);
+    detail::check_pointer(device.get(), rows->indices, size_of(index_type), rows->rows);
+
+    static constexpr int64_t contiguous = 1;
+    const uint64_t shape[] = {rows->rows, rows->columns};
+    const Rows::Link links[] = {
+        {ArrayView{rows->indices, index_type, {shape, 1}, {&contiguous, 1}, !device->is_host()}},
+        {step.value_or(0)}};
+    const Rows streams = {{shape, 1}, {links, step ? 2U : 1U}, std::nullopt, step.has_value()};
+    std::optional<Slice> slice;
+    if (rows->row_stride != 0 || rows->column_stride != 0)
+      slice = Slice({shape[0], shape[1]}, {0, 0}, {shape[0], shape[1]})
+                  .into({rows->row_stride, rows->column_stride});
+    AnyGenerator own = generator_of(rng);
+    move_to(own, rows->position != nullptr ? *rows->position : 0);
+    with_request(*device, distribution, rows, [&](Request request) {
+      request.out = out;
+      request.shape = shape;
+      request.slice = slice ? &*slice : nullptr;
+      request.rows = &streams;
+      draw(request, own);
+    });
+    if (rows->position != nullptr) *rows->position = position_of(own);
   });
 }
 
@@ -139,7 +183,7 @@ void draw_from(W& walk, const AnyDistribution& distribution, unsigned char* out,
   const unsigned values = distribution.kind->layout.values;
   for (uint64_t i = 0; i < n; i += values) {
     unsigned char unit[16];
-    distribution.draw_unit(source, unit);
+    distribution.finish_unit(source, distribution.draw_words(source), unit);
     detail::copy_bytes(out + (i * size), unit, size * detail::least<uint64_t>(values, n - i));
   }
 }
@@ -181,6 +225,10 @@ tandem_rng tandem_split(const tandem_rng* rng, uint64_t index) {
 
 tandem_rng tandem_sub(const tandem_rng* rng, uint64_t purpose) {
   return child_of(rng, [&](const auto& parent) { return parent.sub(purpose); });
+}
+
+tandem_rng tandem_sub_text(const tandem_rng* rng, const char* text, size_t length) {
+  return child_of(rng, [&](const auto& parent) { return parent.sub(tandem::text_purpose({text, length})); });
 }
 
 int tandem_fork(tandem_rng* rng, tandem_rng* children, uint64_t n) {
@@ -238,12 +286,22 @@ int tandem_fill_slice(const tandem_where* where, void* out, const tandem_slice* 
   return fill(where, out, block->whole_size(), &*block, rng, distribution);
 }
 
+int tandem_fill_split(const tandem_where* where, void* out, const tandem_rows* rows, const tandem_rng* rng,
+                      const tandem_distribution* distribution) {
+  return fill_rows(where, out, rows, rng, std::nullopt, distribution);
+}
+
+int tandem_fill_walks(const tandem_where* where, void* out, const tandem_rows* rows, const tandem_rng* rng,
+                      uint64_t step, const tandem_distribution* distribution) {
+  return fill_rows(where, out, rows, rng, step, distribution);
+}
+
 int tandem_draw(tandem_walk* walk, void* out, uint64_t n, const tandem_distribution* distribution) {
   return guarded([&] {
     require(walk != nullptr, "tandem: walk is null");
     // Nothing runs on it. It only keeps a table, and checks the pointer.
     Device& host = dry_run();
-    with_request(host, distribution, [&](Request request) {
+    with_request(host, distribution, nullptr, [&](Request request) {
       tandem::detail::check_pointer(&host, out, size_of(request.type), n);
       request.shape = {&n, 1};
       const AnyDistribution prepared = prepare(request);

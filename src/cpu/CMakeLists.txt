@@ -13,7 +13,7 @@ if(NOT TANDEM_HIGHWAY_INCLUDE_DIR)
   set(TANDEM_HIGHWAY_INCLUDE_DIR ${fetched} CACHE PATH "" FORCE)
 endif()
 
-add_library(tandem_cpu STATIC baseline.cpp cores.cpp dispatch.cpp drivers.cpp threads.cpp tiles.cpp)
+add_library(tandem_cpu STATIC baseline.cpp cores.cpp dispatch.cpp drivers.cpp rows.cpp threads.cpp tiles.cpp)
 add_library(tandem::cpu ALIAS tandem_cpu)
 # By name, since finding Threads fails in a project that has enabled only CUDA or Fortran.
 target_link_libraries(tandem_cpu PUBLIC tandem::core PRIVATE pthread ${CMAKE_DL_LIBS})
@@ -37,7 +37,7 @@ function(tandem_add_kernels name vector_bytes sweep_chunks)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  # Aligned loops keep their speed wherever the linker puts them. Without the other flags, g++ undoes the interleaving of a map's vectors.
+  # Alignment makes a loop's speed depend less on where the linker puts it. Without the other flags, g++ undoes the interleaving of a map's vectors.
   set(tuning -mtune=generic -falign-functions=64 -falign-loops=64 "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fschedule-insns;-fsched-pressure>")
   tandem_add_kernels(avx2 32 16 -march=haswell -maes ${tuning})
   tandem_add_kernels(avx512 64 16 -march=skylake-avx512 ${tuning})

@@ -34,15 +34,14 @@ void share_out(const Cpu& where, const Region& region, StreamShape shape,
 
 void run_store(const Cpu& where, const StoreJob& job, const Region& region, void* out, int64_t stride) {
   const Kernels& kernels = kernels_for(where.instructions);
-  const auto work = [&](const Share& share) {
-    job.store_share(kernels, job.plan, region, out, stride, share);
-  };
+  const bool past_cache =
+      stride == 1 && region.length >= STREAMED_RUN && region.size() >= STREAMED_BYTES / job.element_bytes;
+  const Destination to = {out, stride, past_cache};
+  const auto work = [&](const Share& share) { job.store_share(kernels, job.plan, region, to, share); };
   if (stride != 1 && is_better_in_tiles(region, stride, job.element_bytes)) {
     store_in_tiles(where, region, out, stride, job.element_bytes, [&](const Region& tile, void* buffer) {
-      job.store_share(kernels, job.plan, tile, buffer, 1, all_of(tile));
+      job.store_share(kernels, job.plan, tile, {buffer, 1, false}, all_of(tile));
     });
-  } else if (is_one_share(where, region, job.shape)) {
-    work(all_of(region));  // a direct call is quicker, which shows in a short fill
   } else {
     share_out(where, region, job.shape, std::cref(work));
   }

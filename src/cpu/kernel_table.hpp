@@ -12,6 +12,11 @@ constexpr EngineKernels<Engine> engine_kernels() {
   return {write_rows<Simd, Engine>, open_fallbacks<Simd, Engine>};
 }
 
+template <class Simd, class Engine>
+constexpr RowKernels row_kernels() {
+  return {derive_keys<Simd, Engine>, write_streams<Simd, Engine>, write_walks<Simd, Engine>};
+}
+
 // A constant expression, so that no code for the instruction set runs before the processor is known to have
 // it.
 template <class Simd, class... Samplers>
@@ -22,7 +27,9 @@ constexpr Kernels make_kernels(TypeList<Samplers...> /*catalogue*/) {
            flush_stores<Simd>,
            Simd::end_streaming,
            {Transposer<Simd, uint8_t>::run, Transposer<Simd, uint16_t>::run, Transposer<Simd, uint32_t>::run,
-            Transposer<Simd, uint64_t>::run}}};
+            Transposer<Simd, uint64_t>::run},
+           row_kernels<Simd, Tandem8x32>(),
+           row_kernels<Simd, Philox4x32>()}};
 }
 
 }  // namespace tandem::detail::cpu

@@ -1,4 +1,4 @@
-// tandem/c_distributions.h and its source: a fill, a slice and a walk's draw for each distribution and type.
+// tandem/c_distributions.h and its source: the fills and a walk's draw for each distribution and type.
 #pragma once
 
 #include "generate/text.hpp"
@@ -46,6 +46,10 @@ inline constexpr Call CALLS[] = {
     {"tandem_fill", "const tandem_where* where", "uint64_t n, tandem_rng* rng", "where, out, n, rng"},
     {"tandem_fill_slice", "const tandem_where* where", "const tandem_slice* slice, tandem_rng* rng",
      "where, out, slice, rng"},
+    {"tandem_fill_split", "const tandem_where* where", "const tandem_rows* rows, const tandem_rng* rng",
+     "where, out, rows, rng"},
+    {"tandem_fill_walks", "const tandem_where* where",
+     "const tandem_rows* rows, const tandem_rng* rng, uint64_t step", "where, out, rows, rng, step"},
     {"tandem_draw", "tandem_walk* walk", "uint64_t n", "walk, out, n"}};
 
 inline std::string signature(const Call& call, const Family& family, Type type) {

@@ -20,6 +20,12 @@ struct ArrayView {
   uint64_t distinct_size() const;
   detail::ByteRange memory() const;
   Number first() const;
+
+  // Along an axis of a shape that it is broadcast to, counted from the last.
+  int64_t broadcast_stride(size_t from_last) const {
+    const size_t axis = shape.size() - 1 - from_last;
+    return from_last < shape.size() && shape[axis] != 1 ? strides[axis] : 0;
+  }
 };
 
 using Argument = std::variant<Number, ArrayView>;

@@ -17,6 +17,10 @@ class CpuDevice : public InHostMemory {
     sample_on(where_, out, type, k, n, rng);
   }
 
+  void fill_places(int64_t* out, uint64_t count, const Permutation& order, const Places& places) override {
+    places_on(where_, out, count, order, places);
+  }
+
   void each(uint64_t count, const ItemKernel& kernel) override {
     Backend<Cpu>::in_pieces(where_, count, [&](uint64_t first, uint64_t end) {
       kernel.run_on_host(kernel.function, first, end);
@@ -27,6 +31,13 @@ class CpuDevice : public InHostMemory {
   void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region,
              void* out, int64_t stride) override {
     d.kind->store(where_, d.sampler, engine, start, region, out, stride);
+  }
+
+  void store_rows(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const RowStreams& rows,
+                  const Region& region, void* out, int64_t stride) override {
+    cpu::store_rows(where_,
+                    {d.kind->for_rows(), d.sampler, engine, start, rows.columns, &rows.chain, rows.are_walks},
+                    region, out, stride);
   }
 
   bool store_at_once(const AnyDistribution& d, AnyGenerator& rng, Span span, void* out, uint64_t n) override {

@@ -1,9 +1,21 @@
 // What every device does the same way.
 #include "runtime/calls.hpp"
+#include "tandem/fill/rows.hpp"
 
 namespace tandem::runtime {
 
 using namespace detail;
+
+namespace {
+
+// The output's lowest element, and how many there are from there to its highest.
+std::pair<const void*, uint64_t> extent_of(void* out, const Slice& slice, Type type) {
+  const auto [lowest, count] = slice.extent();
+  return {out == nullptr ? out : static_cast<char*>(out) + (lowest * static_cast<int64_t>(size_of(type))),
+          count};
+}
+
+}  // namespace
 
 std::shared_ptr<void> Device::upload(const void* data, size_t bytes) {
   check();
@@ -19,15 +31,19 @@ Span Device::check_fill(const AnyDistribution& d, uint64_t position, uint64_t n,
     const uint64_t after_lead = span_of(d.per_element->forms[0]->layout, position, d.mix->lead).end;
     span = {position, align(after_lead, d.kind->layout.width) + d.mix->rest};
   }
-  d.kind->check(d.sampler, n);
   check();
+  check_memory(d, n, lowest, count);
+  return span;
+}
+
+void Device::check_memory(const AnyDistribution& d, uint64_t n, const void* lowest, uint64_t count) {
+  d.kind->check(d.sampler, n);
   check_pointer(this, lowest, size_of(d.type), count);
   for (unsigned i = 0; i < d.kind->array_count; ++i) {
     const ByteRange array = d.kind->array(d.sampler, i);
     check_array(this, array);
     check_no_overlap(array, {lowest, count * size_of(d.type)});
   }
-  return span;
 }
 
 void Device::run_fill(const AnyDistribution& d, AnyGenerator& rng, Span span, const Region& region, void* out,
@@ -48,12 +64,25 @@ void Device::fill(void* out, uint64_t n, AnyGenerator& rng, const AnyDistributio
 
 void Device::fill_slice(void* out, const Slice& slice, AnyGenerator& rng,
                         const AnyDistribution& distribution) {
-  const auto [lowest, count] = slice.extent();
-  const void* first =
-      out == nullptr ? out
-                     : static_cast<char*>(out) + (lowest * static_cast<int64_t>(size_of(distribution.type)));
-  const Span span = check_fill(distribution, position_of(rng), slice.whole_size(), first, count);
+  const auto [lowest, count] = extent_of(out, slice, distribution.type);
+  const Span span = check_fill(distribution, position_of(rng), slice.whole_size(), lowest, count);
   run_fill(distribution, rng, span, slice.region(), out, slice.run_stride());
+}
+
+void Device::fill_rows(void* out, const Slice& slice, const RowStreams& rows, AnyGenerator& rng,
+                       const AnyDistribution& distribution) {
+  require(!rows.are_walks || position_of(rng) == 0,
+          "tandem: a second draw from these walks would repeat the bits of the first; draw all the values at "
+          "once, or take another step");
+  const Span span = checked_span(distribution.kind->layout, position_of(rng), rows.columns);
+  const auto [lowest, count] = extent_of(out, slice, distribution.type);
+  check_memory(distribution, slice.size(), lowest, count);
+  check_chain(this, rows.chain, {lowest, count * size_of(distribution.type)});
+  if (slice.size() != 0) {
+    store_rows(distribution, rows.are_walks ? engine_of(rng).sub(PURPOSE_WALK) : engine_of(rng), span.start,
+               rows, slice.region(), out, slice.run_stride());
+  }
+  move_to(rng, rows.are_walks ? 1 : span.end);
 }
 
 // The region covers a whole array, so its runs follow one another in the stream.
@@ -75,6 +104,10 @@ void Device::store_mixed(const AnyDistribution& d, AnyGenerator rng, const Regio
 
 void Device::fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) {
   sample_on(this, out, type, k, n, rng);
+}
+
+void Device::fill_places(int64_t* out, uint64_t count, const Permutation& order, const Places& places) {
+  places_on(this, out, count, order, places);
 }
 
 void Device::run(uint64_t* out, const AnyGenerator& rng, const Script& script) {

@@ -1,8 +1,9 @@
 // A back end chosen at run time. Pointers are to its own memory.
 #pragma once
 
-#include "runtime/registry.hpp"
+#include "runtime/argument.hpp"
 #include "runtime/script.hpp"
+#include "tandem/distribution/permutation.hpp"
 #include "tandem/fill/backend.hpp"
 #include "tandem/stream/slice.hpp"
 
@@ -25,6 +26,10 @@ struct ItemKernel {
   void (*run_on_host)(const void* function, uint64_t first, uint64_t end);
 };
 
+// Places of a permutation: evenly spaced, or those in an array of one axis. On the host that holds int64,
+// without gaps.
+using Places = std::variant<detail::PlacesFrom, ArrayView>;
+
 class Device {
  public:
   Device() = default;
@@ -38,7 +43,8 @@ class Device {
   virtual bool is_host() const { return false; }
 
   // Whether this build has the kernel.
-  virtual bool has(const AnyDistribution& /*distribution*/, const AnyGenerator& /*rng*/) const {
+  virtual bool has(const AnyDistribution& /*distribution*/, const AnyGenerator& /*rng*/,
+                   bool /*for_rows*/) const {
     return true;
   }
 
@@ -59,6 +65,14 @@ class Device {
   void fill_slice(void* out, const Slice& slice, AnyGenerator& rng, const AnyDistribution& distribution);
   virtual void fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng);
 
+  // The host refuses a place that does not exist, and a device gives -1 for it.
+  virtual void fill_places(int64_t* out, uint64_t count, const Permutation& order, const Places& places);
+
+  // `fill_split` or `fill_walks`, into a whole array. `rng` is the parent, and its position is that of all
+  // the rows, which moves. Walks start at 0, and cannot go on.
+  void fill_rows(void* out, const Slice& slice, const RowStreams& rows, AnyGenerator& rng,
+                 const AnyDistribution& distribution);
+
   // Writes 16 bytes for each child, or 8 for each draw, and then the position. `fork` needs room for the
   // children after.
   virtual void run(uint64_t* out, const AnyGenerator& rng, const Script& script);
@@ -71,6 +85,10 @@ class Device {
  protected:
   virtual void store(const AnyDistribution& distribution, const detail::AnyEngine& engine, uint64_t start,
                      const detail::Region& region, void* out, int64_t stride) = 0;
+
+  virtual void store_rows(const AnyDistribution& distribution, const detail::AnyEngine& engine,
+                          uint64_t start, const RowStreams& rows, const detail::Region& region, void* out,
+                          int64_t stride) = 0;
 
   // Serves a short fill without a plan, and moves the generator. It returns whether it did.
   virtual bool store_at_once(const AnyDistribution& /*distribution*/, AnyGenerator& /*rng*/,
@@ -86,6 +104,7 @@ class Device {
   // Checks a fill of `n` elements that writes `count` from `lowest` on, and returns the bits that it takes.
   detail::Span check_fill(const AnyDistribution& distribution, uint64_t position, uint64_t n,
                           const void* lowest, uint64_t count);
+  void check_memory(const AnyDistribution& distribution, uint64_t n, const void* lowest, uint64_t count);
   void run_fill(const AnyDistribution& distribution, AnyGenerator& rng, detail::Span span,
                 const detail::Region& region, void* out, int64_t stride);
 };

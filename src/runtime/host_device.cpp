@@ -18,25 +18,77 @@ class HostDevice : public InHostMemory {
  protected:
   void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region,
              void* out, int64_t stride) override {
-    const size_t size = size_of(d.type);
     Stream<AnyEngine> stream(engine, start);  // it keeps its last block, which the next element may share
-    AnySource source(stream);
     for (uint64_t i = 0; i < region.size(); ++i) {
-      const Run run = region.run(i / region.length);
-      const uint64_t index = run.index + (i % region.length);
-      const uint64_t member = index % d.kind->layout.values;
-      const uint64_t position = start + ((index - member) * d.kind->layout.width);
-      Access::move_to(stream, position);
-      unsigned char unit[16];
-      if (d.per_element != nullptr) {
-        d.element(index).draw_unit(source, engine, position, unit);
-      } else {
-        d.draw_unit(source, engine, position, unit);
-      }
-      const int64_t offset = run.offset + (static_cast<int64_t>(i % region.length) * stride);
-      copy_bytes(static_cast<char*>(out) + (offset * static_cast<int64_t>(size)), unit + (member * size),
-                 size);
+      const uint64_t index = region.run(i / region.length).index + (i % region.length);
+      put(d, {region, out, stride}, i, element_of(d, stream, start, index, index));
     }
+  }
+
+  void store_rows(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const RowStreams& rows,
+                  const Region& region, void* out, int64_t stride) override {
+    for (uint64_t row = 0; row < rows.chain.arrays.count; ++row) {
+      const uint64_t first = row * rows.columns;
+      engine.visit([&](auto parent) {
+        if (rows.are_walks) {
+          auto walk = rows.chain.walk(parent, row);
+          AnySource source(walk);
+          walk_row(d, source, first, rows.columns, {region, out, stride});
+          return;
+        }
+        Stream<AnyEngine> stream(rows.chain.child(parent, row), start);
+        for (uint64_t i = 0; i < rows.columns; ++i)
+          put(d, {region, out, stride}, first + i, element_of(d, stream, start, i, first + i));
+      });
+    }
+  }
+
+ private:
+  struct Output {
+    const Region& region;
+    void* out;
+    int64_t stride;
+  };
+
+  // One member of a unit.
+  struct Element {
+    unsigned char unit[16];
+    uint64_t member;
+  };
+
+  // Element `place` of those from `start` on, with the parameters of element `index`.
+  static Element element_of(const AnyDistribution& d, Stream<AnyEngine>& stream, uint64_t start,
+                            uint64_t place, uint64_t index) {
+    Element element{{}, place % d.kind->layout.values};
+    const uint64_t position = start + ((place - element.member) * d.kind->layout.width);
+    Access::move_to(stream, position);
+    AnySource source(stream);
+    if (d.per_element != nullptr) {
+      d.element(index).draw_unit(source, stream.engine(), position, element.unit);
+    } else {
+      d.draw_unit(source, stream.engine(), position, element.unit);
+    }
+    return element;
+  }
+
+  static void walk_row(const AnyDistribution& d, AnySource& walk, uint64_t first, uint64_t columns,
+                       const Output& output) {
+    AnyDistribution::RawUnit words{};
+    for (uint64_t i = 0; i < columns; ++i) {
+      Element element{{}, i % d.kind->layout.values};
+      if (element.member == 0) words = d.draw_words(walk);
+      (d.per_element != nullptr ? d.element(first + i) : d).finish_unit(walk, words, element.unit);
+      put(d, output, first + i, element);
+    }
+  }
+
+  // As the `i`th of the region.
+  static void put(const AnyDistribution& d, const Output& output, uint64_t i, const Element& element) {
+    const size_t size = size_of(d.type);
+    const int64_t offset = output.region.run(i / output.region.length).offset +
+                           (static_cast<int64_t>(i % output.region.length) * output.stride);
+    copy_bytes(static_cast<char*>(output.out) + (offset * static_cast<int64_t>(size)),
+               element.unit + (element.member * size), size);
   }
 };
 
@@ -49,6 +101,9 @@ class DryRun : public InHostMemory {
  protected:
   void store(const AnyDistribution& /*d*/, const AnyEngine& /*engine*/, uint64_t /*start*/,
              const Region& /*region*/, void* /*out*/, int64_t /*stride*/) override {}
+  void store_rows(const AnyDistribution& /*d*/, const AnyEngine& /*engine*/, uint64_t /*start*/,
+                  const RowStreams& /*rows*/, const Region& /*region*/, void* /*out*/,
+                  int64_t /*stride*/) override {}
   void store_mixed(const AnyDistribution& /*d*/, AnyGenerator /*rng*/, const Region& /*region*/,
                    void* /*out*/, int64_t /*stride*/) override {}
 };

@@ -40,7 +40,7 @@ class Case {
       weighted_sample(weights_in(c));
     } else {
       const AnyDistribution distribution = distribution_of(c);
-      skipped_ = !device_.has(distribution, rng_);
+      skipped_ = !device_.has(distribution, rng_, false);
       if (skipped_) return;
       record(n_ * size_of(distribution.type), [&](void* out) { device_.fill(out, n_, rng_, distribution); });
     }

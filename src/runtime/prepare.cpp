@@ -23,7 +23,7 @@ class ArrayPreparer {
       : request_(request), variant_(variant), scalars_(scalars) {}
 
   void prepare(AnyDistribution& result) {
-    request_.device.check();
+    if (request_.rows == nullptr) request_.device.check();  // rows may be captured
     for (unsigned k = 0; k < request_.parameters.size(); ++k) {
       if (const auto* array = std::get_if<ArrayView>(&request_.parameters[k])) take(k, *array);
     }
@@ -115,6 +115,7 @@ class ArrayPreparer {
   }
 
   void download(Column& column) const {
+    request_.device.check();
     const ByteRange memory = column.view.memory();
     const std::shared_ptr copy =
         std::make_unique_for_overwrite<uint64_t[]>(divide_up<uint64_t>(memory.bytes, 8));
@@ -129,10 +130,7 @@ class ArrayPreparer {
 
   // The stride of an array along an axis of the request, counted from the last.
   static int64_t stride_of(const Column& column, size_t from_last) {
-    const size_t rank = column.taken ? column.view.shape.size() : 0;
-    return from_last < rank && column.view.shape[rank - 1 - from_last] != 1
-               ? column.view.strides[rank - 1 - from_last]
-               : 0;
+    return column.taken ? column.view.broadcast_stride(from_last) : 0;
   }
 
   // Empty if too many axes remain after joining those that continue one another.
@@ -175,7 +173,7 @@ class ArrayPreparer {
     if (!has_two_forms() || whole) {
       const Region region = whole ? Region::whole(arrays.count) : request_.slice->region();
       const unsigned forms = validate_entries(*variant_.rules, arrays, region, request_.device.poll());
-      if (forms != BOTH_FORMS || request_.device.is_host()) return forms;
+      if (forms != BOTH_FORMS || (request_.device.is_host() && request_.rows == nullptr)) return forms;
     } else {
       const ParameterArrays distinct = arrays.distinct();
       check_combinations(distinct, request_.size());

@@ -6,14 +6,11 @@
 #include "runtime/number.hpp"
 
 namespace tandem::runtime {
-namespace {
 
 using namespace detail;
 
-using RawUnit = std::array<uint64_t, 4>;
-
-// As `draw_words`, for a layout that is known only at run time.
-RawUnit draw_raw(AnySource& source, BitLayout layout) {
+AnyDistribution::RawUnit AnyDistribution::draw_words(AnySource& source) const {
+  const BitLayout layout = kind->layout;
   RawUnit words{};
   if (layout.width >= BLOCK_BITS) {
     for (size_t i = 0; i < layout.width / BLOCK_BITS; ++i) {
@@ -26,8 +23,6 @@ RawUnit draw_raw(AnySource& source, BitLayout layout) {
     words[i * layout.width / 64] |= source.bits(layout.width) << (i * layout.width % 64);
   return words;
 }
-
-}  // namespace
 
 AnyDistribution AnyDistribution::element(uint64_t index) const {
   const ParameterArrays::Offsets at = arrays().locate(index);
@@ -48,15 +43,14 @@ AnyDistribution AnyDistribution::element(uint64_t index) const {
 
 void AnyDistribution::draw_unit(AnySource& stream, const AnyEngine& engine, uint64_t position,
                                 void* values) const {
-  const RawUnit words = draw_raw(stream, kind->layout);
+  const RawUnit words = draw_words(stream);
   if (!kind->attempt(sampler, &words, values)) return;
   Stream<AnyEngine> fallback(engine.sub(kind->purpose).split(position / kind->layout.width), uint64_t{0});
   AnySource source(fallback);
   kind->retry(sampler, source, &words, 0, values);
 }
 
-void AnyDistribution::draw_unit(AnySource& walk, void* values) const {
-  const RawUnit words = draw_raw(walk, kind->layout);
+void AnyDistribution::finish_unit(AnySource& walk, const RawUnit& words, void* values) const {
   if (kind->attempt(sampler, &words, values)) kind->retry(sampler, walk, &words, 0, values);
 }
 

@@ -13,7 +13,9 @@
 #include "tandem/core.hpp"
 #include "tandem/engine/any_engine.hpp"
 #include "tandem/fill/entries.hpp"
-#include "tandem/gpu/tiling.hpp"
+#include "tandem/generator/rows.hpp"
+#include "tandem/gpu/strip_layout.hpp"
+#include "tandem/gpu/tile_layout.hpp"
 #include "tandem/philox.hpp"
 #include "tandem/stream/any_source.hpp"
 
@@ -24,6 +26,7 @@ struct Cpu;
 namespace detail::cpu {
 class ShortFill;
 struct Kernels;
+struct RowsSampler;
 }  // namespace detail::cpu
 
 namespace runtime {
@@ -42,6 +45,13 @@ inline detail::AnyEngine engine_of(const AnyGenerator& rng) {
   return std::visit([](const auto& each) { return detail::AnyEngine(each.engine()); }, rng);
 }
 
+// A stream for each row, ready to run.
+struct RowStreams {
+  detail::KeyChain chain;
+  uint64_t columns;
+  bool are_walks;
+};
+
 // What the run-time layer knows of one type of sampler. Each function takes an object of that type first.
 struct SamplerKind {
   const std::type_info& type;
@@ -49,7 +59,8 @@ struct SamplerKind {
   detail::BitLayout layout;
   bool can_miss;
   uint64_t purpose;
-  detail::gpu::KernelShape kernel_shape;
+  detail::gpu::StripShape strip_shape;
+  detail::gpu::TileShape tile_shape;
   unsigned array_count;
 
   void (*check)(const void* sampler, uint64_t n);
@@ -65,6 +76,7 @@ struct SamplerKind {
                 const detail::Region& region, void* out, int64_t stride);
   void (*store_short)(const detail::cpu::ShortFill& bits, const detail::cpu::Kernels& kernels,
                       const void* sampler, void* out, size_t n);
+  detail::cpu::RowsSampler (*for_rows)();
 };
 
 class Device;
@@ -98,8 +110,10 @@ struct AnyDistribution {
   void draw_unit(detail::AnySource& stream, const detail::AnyEngine& engine, uint64_t position,
                  void* values) const;
 
-  // The same for a walk, which is its own fallback.
-  void draw_unit(detail::AnySource& walk, void* values) const;
+  // The same for a walk, which is its own fallback, in two halves.
+  using RawUnit = std::array<uint64_t, 4>;
+  RawUnit draw_words(detail::AnySource& source) const;
+  void finish_unit(detail::AnySource& walk, const RawUnit& words, void* values) const;
 };
 
 // One distribution in one output type.

@@ -39,9 +39,26 @@ void run_blocking(bool quick, Unlock unlock, const std::function<void()>& work) 
   quick || unlock == nullptr ? work() : unlock(work);
 }
 
-void fill(const Request& request, const AnyDistribution& distribution, AnyGenerator& rng, Unlock unlock) {
+uint64_t product_of(std::span<const uint64_t> extents) {
+  uint64_t product = 1;
+  bool overflows = false;
+  for (const uint64_t extent : extents) {
+    if (extent == 0) return 0;
+    overflows = __builtin_mul_overflow(product, extent, &product) || overflows;
+  }
+  require<std::length_error>(!overflows, "tandem: the shape has 2^64 elements or more");
+  return product;
+}
+
+// `rows` is null unless the request has some.
+void fill(const Request& request, const AnyDistribution& distribution, const RowStreams* rows,
+          AnyGenerator& rng, Unlock unlock) {
   run_unlocked(request.device, rng, request.size(), unlock, [&](Device& device, AnyGenerator& own) {
-    if (request.slice != nullptr) {
+    if (rows != nullptr) {
+      device.fill_rows(request.out,
+                       request.slice != nullptr ? *request.slice : Slice(request.size(), 0, request.size()),
+                       *rows, own, distribution);
+    } else if (request.slice != nullptr) {
       device.fill_slice(request.out, *request.slice, own, distribution);
     } else {
       device.fill(request.out, request.whole_size(), own, distribution);
@@ -52,23 +69,15 @@ void fill(const Request& request, const AnyDistribution& distribution, AnyGenera
 
 }  // namespace
 
-uint64_t Request::whole_size() const {
-  uint64_t product = 1;
-  bool overflows = false;
-  for (const uint64_t extent : shape) {
-    if (extent == 0) return 0;
-    overflows = __builtin_mul_overflow(product, extent, &product) || overflows;
-  }
-  require<std::length_error>(!overflows, "tandem: the shape has 2^64 elements or more");
-  return product;
-}
+uint64_t Request::whole_size() const { return product_of(shape); }
 
 void draw(const Request& request, AnyGenerator& rng, Unlock unlock) {
   if (has_nothing_to_prepare(request)) return;
-  const bool copies = variant_of(request.distribution, request.type).build != nullptr ||
+  const bool copies = request.rows != nullptr ||
+                      variant_of(request.distribution, request.type).build != nullptr ||
                       std::ranges::any_of(request.parameters, is_array);
   if (!copies) {
-    fill(request, prepare(request), rng, unlock);
+    fill(request, prepare(request), nullptr, rng, unlock);
     return;
   }
 
@@ -76,11 +85,22 @@ void draw(const Request& request, AnyGenerator& rng, Unlock unlock) {
   // the lock.
   const bool on_host = request.device.is_host();
   AnyDistribution distribution;
-  run_blocking(on_host && entries_in(request.parameters) < QUICK_VALUES, unlock,
-               [&] { distribution = prepare(request); });
-  const auto free_copies = [&] { run_blocking(on_host, unlock, [&] { distribution.memory.clear(); }); };
+  std::optional<RowStreams> rows;
+  const uint64_t entries =
+      entries_in(request.parameters) + (request.rows != nullptr ? product_of(request.rows->shape) : 0);
+  run_blocking(on_host && entries < QUICK_VALUES, unlock, [&] {
+    AnyDistribution prepared = prepare(request);
+    if (request.rows != nullptr) {
+      rows.emplace(make_chain(request.device, *request.rows, prepared.memory),
+                   product_of(request.shape.subspan(request.rows->shape.size())), request.rows->are_walks);
+    }
+    distribution = std::move(prepared);
+  });
+  const auto free_copies = [&] {
+    run_blocking(on_host || distribution.memory.empty(), unlock, [&] { distribution.memory.clear(); });
+  };
   try {
-    fill(request, distribution, rng, unlock);
+    fill(request, distribution, rows ? &*rows : nullptr, rng, unlock);
   } catch (...) {
     free_copies();
     throw;

@@ -1,8 +1,7 @@
 // The one request that every binding makes, and the call that serves it.
 #pragma once
 
-#include "runtime/argument.hpp"
-#include "runtime/device.hpp"
+#include "runtime/rows.hpp"
 
 namespace tandem::runtime {
 
@@ -17,7 +16,8 @@ struct Request {
   // Of the whole array, against which the parameters broadcast.
   std::span<const uint64_t> shape = {};  // NOLINT(readability-redundant-member-init): callers may omit it
   const Slice* slice = nullptr;          // which elements to write, and where; null for all, without gaps
-  bool waits = false;                    // for the device to finish, before the call returns
+  const Rows* rows = nullptr;  // if each row has a stream of its own; `slice` then has all the elements
+  bool waits = false;          // for the device to finish, before the call returns
 
   uint64_t whole_size() const;
   uint64_t size() const { return slice != nullptr ? slice->size() : whole_size(); }

@@ -4,7 +4,7 @@
 #include "runtime/families.hpp"
 
 #ifdef TANDEM_WITH_CPU
-#include "tandem/cpu/backend.hpp"
+#include "tandem/cpu/rows.hpp"
 #endif
 
 namespace tandem::runtime {
@@ -35,19 +35,22 @@ constexpr SamplerKind make_kind() {
       .layout = layout_of<S>(),
       .can_miss = S::can_miss,
       .purpose = purpose_of<S>,
-      .kernel_shape = gpu::kernel_shape<S, Store<typename S::value_type>>(),
+      .strip_shape = gpu::strip_shape<S, Store<typename S::value_type>>(),
+      .tile_shape = gpu::tile_shape<S>(),
       .array_count = S::per_element || std::is_same_v<S, Choice> ? S::array_count : 0,
       .check = [](const void* sampler, uint64_t n) { as<S>(sampler).check(n); },
       .array = [](const void* sampler, unsigned which) { return as<S>(sampler).array(which); },
       .attempt = nullptr,
       .retry = nullptr,
       .store = nullptr,
-      .store_short = nullptr};
+      .store_short = nullptr,
+      .for_rows = nullptr};
   if constexpr (!S::per_element) {
     kind.attempt = attempt<S>;
     kind.retry = retry_from<S>;
   }
 #ifdef TANDEM_WITH_CPU
+  kind.for_rows = cpu::rows_sampler<S>;
   kind.store = [](const Cpu& where, const void* sampler, const AnyEngine& engine, uint64_t start,
                   const Region& region, void* out, int64_t stride) {
     cpu::store(where, as<S>(sampler), engine, S::can_miss ? engine.sub(purpose_of<S>) : engine, start, region,

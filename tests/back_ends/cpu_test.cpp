@@ -230,6 +230,10 @@ TEST(MixedForms, AWholeFillOnTheCpuEqualsScalarDraws) {
   Rng reference = rng;
   const PerElement<UniformInt<int64_t>> mixed(7, 1, highs);
   EXPECT_REFUSED("mix", fill_slice(Cpu{}, got, Slice(7, 0, 2), rng, mixed));
+  const int seeds[] = {1, -1};
+  EXPECT_REFUSED("mix", fill_split(Cpu{}, got, seeds, 1, 7, rng, mixed));
+  EXPECT_REFUSED("row 1 is negative",
+                 fill_split(Cpu{}, got, seeds, 2, 1, rng, Standard<std::decay_t<decltype(*got)>>{}));
   fill(Cpu{}, got, 7, rng, mixed);
   for (size_t i = 0; i < 7; ++i) EXPECT_EQ(got[i], UniformInt<int64_t>(1, highs[i])(reference));
   EXPECT_TRUE(rng == reference);

@@ -79,6 +79,33 @@ TANDEM_TEST(Calls, ArraysOfParametersBroadcastAndChooseTheirForm) {
   EXPECT_EQ(rng.position(), 12U * 32);
 }
 
+TANDEM_TEST(Calls, RowsFromChildrenAndWalks) {
+  constexpr std::array<int64_t, 3> seeds = {5, int64_t{1} << 40, 5};
+  const auto memory = Target::device().upload(seeds.data(), sizeof(seeds));
+  const auto* indices = static_cast<const int64_t*>(memory.get());
+  const Rng rng(3);
+  const StandardNormal<float> normal;
+  const auto children = made<float>(15, [&](float* out) {
+    EXPECT_REFUSED("null",
+                   fill_split(Target::where(), out, static_cast<const int*>(nullptr), 3, 5, rng, normal));
+    EXPECT_REFUSED("overlap",
+                   fill_split(Target::where(), out, reinterpret_cast<const int*>(out), 3, 5, rng, normal));
+    EXPECT_REFUSED("overlap", fill_split(Target::where(), Strided{out, 2, 1}, indices, 3, 5, rng, normal));
+    EXPECT_TOO_LONG(fill_split(Target::where(), out, indices, 3, uint64_t{1} << 63, rng, normal));
+    fill_split(Target::where(), out, static_cast<const int*>(nullptr), 0, 5, rng, normal);
+    fill_split(Target::where(), out, indices, 3, 5, rng, normal);
+  });
+  const auto transposed = made<float>(6, [&](float* out) {
+    fill_walks(Target::where(), Strided{out, 1, 3}, indices, 3, 2, rng.walks(), 7, normal);
+  });
+  for (size_t row = 0; row < 3; ++row) {
+    for (size_t i = 0; i < 5; ++i) EXPECT_EQ(children[(5 * row) + i], rng.split(seeds[row]).at(i, normal));
+    const Pair<float> pair = rng.walks()(7, seeds[row]).normalf2();
+    EXPECT_EQ(transposed[row], pair.z0);
+    EXPECT_EQ(transposed[3 + row], pair.z1);
+  }
+}
+
 // It adds, so that a second call for an element would show.
 struct AddAt {
   uint32_t* out;

@@ -103,6 +103,39 @@ TEST(CApi, ASliceWithStepsIntoATransposedOutput) {
   EXPECT_EQ(rng.position, 200U * 32);
 }
 
+TEST(CApi, RowsAndTextPurposes) {
+  const tandem_rng root = tandem_seed(1, 0);
+  const tandem_rng rng = tandem_sub_text(&root, "h.0.attn and more", 8);
+  const Rng same = Rng(1).sub("h.0.attn");
+  EXPECT_TRUE(equal(rng, same));
+
+  int32_t indices[] = {7, 3};
+  tandem_rows rows = {indices, TANDEM_INDEX_I32, 2, 3, 1, 2, nullptr};
+  double out[6];
+  ASSERT_EQ(tandem_fill_walks_standard_f64(nullptr, out, &rows, &rng, 9), 0);
+  EXPECT_EQ(out[1], same.walks()(9, 3).drand());
+
+  uint64_t position = 64;
+  rows.position = &position;
+  ASSERT_EQ(tandem_fill_split_standard_f64(nullptr, out, &rows, &rng), 0);
+  EXPECT_EQ(out[5], same.split(3).at_drand(3));
+  EXPECT_EQ(position, 256U);
+
+  const double means[] = {10, 20};
+  const double sds[] = {1, 2, 3};
+  const tandem_parameter parameters[] = {{TANDEM_PER_ROW, 0, 0, means}, {TANDEM_PER_COLUMN, 0, 0, sds}};
+  const tandem_distribution normal = {"normal", "f64", parameters, 2};
+  rows = {indices, TANDEM_INDEX_I32, 2, 3, 0, 0, nullptr};
+  ASSERT_EQ(tandem_fill_split(nullptr, out, &rows, &rng, &normal), 0);
+  EXPECT_EQ(out[5], same.split(3).at(2, Normal<double>(20, 3)));
+
+  indices[1] = -3;
+  EXPECT_TRUE(refused(tandem_fill_split(nullptr, out, &rows, &rng, &normal), "row 1 is negative"));
+  rows.index_type = 0;
+  EXPECT_TRUE(refused(tandem_fill_split(nullptr, out, &rows, &rng, &normal), "index_type"));
+  EXPECT_EQ(out[5], same.split(3).at(2, Normal<double>(20, 3)));
+}
+
 template <class G>
 void check_walk(const tandem_rng& rng, const G& reference) {
   tandem_walk walk = tandem_walk_at(&rng, 7, 123456);

@@ -14,6 +14,17 @@
 namespace tandem {
 namespace {
 
+TEST(Purposes, ComeFromAnyKindOfText) {
+  const Rng rng(1);
+  const Rng child = rng.sub(0xc19db82ce41e63e6);
+  EXPECT_TRUE(rng.sub("h.0.attn") == child);
+  EXPECT_TRUE(rng.sub(u8"h.0.attn") == child);
+  EXPECT_TRUE(rng.sub(std::string("h.0.attn")) == child);
+  EXPECT_TRUE(rng.sub(std::string_view("h.0.attn.q", 8)) == child);
+  EXPECT_TRUE(rng.sub(0) == rng.sub(uint64_t{0}));
+  EXPECT_REFUSED("null", rng.sub(static_cast<const char*>(nullptr)));
+}
+
 TEST(Tandem8x32, HasTheStatedChecks) {
   Tandem8x32::State<uint32_t> state = {{{1, 2, 3, 4}}, {{5, 6, 7, 8}}};
   Tandem8x32::step(state);

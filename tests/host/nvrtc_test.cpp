@@ -97,7 +97,12 @@ class Compiling : public InHostMemory {
 
   void store(const AnyDistribution& d, const detail::AnyEngine& engine, uint64_t start,
              const detail::Region& region, void* out, int64_t stride) override {
-    build(cuda::FillLaunch(d, engine, start, region, out, stride).name());
+    build(cuda::FillLaunch(d, engine, start, nullptr, region, out, stride).name());
+  }
+
+  void store_rows(const AnyDistribution& d, const detail::AnyEngine& engine, uint64_t start,
+                  const RowStreams& rows, const detail::Region& region, void* out, int64_t stride) override {
+    build(cuda::FillLaunch(d, engine, start, &rows, region, out, stride).name());
   }
 
   static void build(const cuda::KernelName& name) {
@@ -135,6 +140,17 @@ TEST_F(Nvrtc, CompilesEachKindOfKernel) {
   TorchReplay state(1, 0, 256);
   replay(device, out, 4, state, {TorchCall::randint, Type::i64, 0, 0, 0, 5});
   device.run(out, rng, {Script::split, 1, 0});
+}
+
+TEST_F(Nvrtc, CompilesTheKernelsOfRowsAndOrders) {
+  const AnyDistribution d = parse_distribution(host(), "normal f32");
+  for (const RowStreams& rows :
+       {RowStreams{{}, 3, false}, RowStreams{{}, 300, false}, RowStreams{{}, 3, true}})
+    device.store_rows(d, engine_of(rng), 0, rows, detail::Region::whole(600), out, 1);
+  const uint64_t count = 2;
+  const int64_t stride = 1;
+  device.fill_places(reinterpret_cast<int64_t*>(out), count, Permutation(5, std::get<Rng>(rng)),
+                     ArrayView{out + 8, Type::i32, {&count, 1}, {&stride, 1}, true});
 }
 
 TEST_F(Nvrtc, ASecondUseComesFromTheDiskAndACardMayBeTooOldOrNew) {

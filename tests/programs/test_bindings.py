@@ -16,7 +16,7 @@ def test_fortran():
     rows = [[int(word) for word in line.split()] for line in run(HOST / "tests/fortran_test").stdout.splitlines()]
     rng = Generator(2027 + (1 << 64), chunk_length=8)
     assert rows[0] == rng.gamma(2.5, size=3).view("i8").tolist()
-    assert rows[1] == rng.split(3).sub(4).binomial(100, 0.3, 3).tolist()
+    assert rows[1] == rng.split(3).sub(4).sub(" h.0.attn").binomial(100, 0.3, 3).tolist()
     assert rows[2] == rng.choice(4, 3, p=[1, 2, 3, 4]).tolist()
     key = [int(word, 16) for word in Generator(2027).state["line"].split()[3:7]]
     blocks = Tandem(key, 32).sub(int.from_bytes(b"WALKS", "big")).walk(7, 123456, 2)

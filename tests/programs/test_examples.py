@@ -4,7 +4,7 @@ import sys
 import time
 
 import pytest
-from helpers import HOST, ROOT, built, need_cuda_device, run, tool
+from helpers import HOST, ROOT, built, need_cuda_device, pytorch, run, tool
 
 BACK_ENDS = ["cpu", "sycl", "cuda"]
 PYTHON = {"PYTHONPATH": str(HOST / "python")}
@@ -65,6 +65,23 @@ def test_dask_bootstrap():
     }
     assert len(answers) == 1
     assert "interval" in answers.pop()
+
+
+def test_particles_survive_sorting_and_sharing_out():
+    answers = {run(sys.executable, ROOT / "examples/particles.py", parts, env=PYTHON).stdout for parts in (1, 2, 7)}
+    assert len(answers) == 1
+    assert "trajectories" in answers.pop()
+
+
+def test_data_loader_on_any_workers_and_after_a_restart():
+    pytorch()
+    alone, shared, resumed = (
+        run(sys.executable, ROOT / "examples/data_loader.py", workers, step, env=PYTHON).stdout.splitlines()
+        for workers, step in [(0, 0), (2, 0), (1, 9)]
+    )
+    assert len({line.split()[-1] for line in alone}) == 14
+    assert shared == alone
+    assert resumed == alone[9:]
 
 
 def test_cupy_kernel():

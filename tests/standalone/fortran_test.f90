@@ -6,6 +6,7 @@ program fortran_test
 
   call ranks_and_sections()
   call slices()
+  call rows()
   call refusals()
   call saved_state()
   call print_values()
@@ -63,6 +64,40 @@ contains
     call expect(all(part == whole(5:7, 1:2)), 'a slice')
   end subroutine
 
+  subroutine rows()
+    integer, parameter :: indices(3) = [9, 2, 9]
+    type(tandem_rng) :: rng, child
+    type(tandem_rows) :: batch
+    type(tandem_walk) :: walk
+    real(real32) :: x(3, 5, 3), one(3, 5)
+    logical :: flags(4, 3), own_flags(4)
+    integer :: stat
+    rng = tandem_rng(1)
+    batch = rng%split(indices)
+    child = rng%split(2)
+    call batch%normal(x)
+    call child%normal(one)
+    call expect(all(x(:, :, 2) == one) .and. all(x(:, :, 1) == x(:, :, 3)), 'rows from children')
+    call batch%bernoulli(flags)
+    call child%bernoulli(own_flags)
+    call batch%normal(x(:, 1, :))
+    call child%normal(one(:, 1))
+    call expect(all(flags(:, 2) .eqv. own_flags) .and. all(x(:, :, 2) == one), 'rows go on')
+    call batch%normal(one, stat=stat)
+    call expect(stat /= 0 .and. index(tandem_error(), 'last axis') > 0, 'rows of another shape')
+
+    batch = rng%walks(7, int(indices, int64))
+    walk = rng%walk(7, 2)
+    call batch%gamma(x, 0.5)
+    call walk%gamma(one, 0.5)
+    call expect(all(x(:, :, 2) == one), 'rows from walks')
+    call batch%gamma(x, 0.5, stat=stat)
+    call expect(stat /= 0 .and. index(tandem_error(), 'second draw') > 0, 'walks draw once')
+    batch = rng%split([1, -1, 2])
+    call batch%normal(x, stat=stat)
+    call expect(stat /= 0 .and. index(tandem_error(), 'negative') > 0 .and. all(x(:, :, 2) == one), 'a negative index')
+  end subroutine
+
   subroutine refusals()
     type(tandem_rng) :: rng, unseeded
     real(real64) :: x(4, 2)
@@ -117,6 +152,7 @@ contains
     print '(*(i0, 1x))', transfer(x, k)
     child = rng%split(3)
     child = child%sub(4)
+    child = child%sub(' h.0.attn  ')
     call child%binomial(k, 100, 0.3_real64)
     print '(*(i0, 1x))', k
     call rng%choice(indices, [1, 2, 3, 4]*1.0_real64)

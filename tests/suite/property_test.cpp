@@ -86,8 +86,9 @@ TEST_P(Fill, UnitParametersKeepTheBaseValues) {
       const AnyDistribution with_parameters = parse_distribution(host(), general + type);
       const AnyDistribution without = parse_distribution(device(), base + type);
       if (!has(without, b)) continue;
-      EXPECT_TRUE(same(filled(device().has(with_parameters, a) ? device() : host(), 5000, a, with_parameters),
-                       filled(device(), 5000, b, without)));
+      EXPECT_TRUE(
+          same(filled(device().has(with_parameters, a, false) ? device() : host(), 5000, a, with_parameters),
+               filled(device(), 5000, b, without)));
     }
   }
 }

@@ -72,8 +72,8 @@ class OnDevice : public testing::TestWithParam<size_t> {
 
   // The quick tier compiles only typical samplers for SYCL. A test leaves out the others, and then counts as
   // skipped.
-  bool has(const AnyDistribution& d, const AnyGenerator& rng) {
-    const bool found = device().has(d, rng);
+  bool has(const AnyDistribution& d, const AnyGenerator& rng, bool for_rows = false) {
+    const bool found = device().has(d, rng, for_rows);
     ++(found ? present_ : absent_);
     return found;
   }

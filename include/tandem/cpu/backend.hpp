@@ -19,10 +19,12 @@ E erase(const S& sampler) {
 template <class S>
 void store(const Cpu& where, const S& sampler, const AnyEngine& engine, const AnyEngine& fallback,
            uint64_t start, const Region& region, void* out, int64_t stride) {
-  using E = ShapeOf<S>;
-  const ErasedPlan<E> plan = {erase<E>(sampler), engine, fallback, start};
+  const AnyPlan plan = {&sampler, &functions_of<S>, engine, fallback, start, 0};
   run_store(where,
-            {&plan, StreamShape::of(plan), sizeof(typename E::value_type), driver_for<E>().store_share},
+            {&plan,
+             {ROW_BITS / S::width, chunk_length_of(engine)},
+             sizeof(typename S::value_type),
+             driver_for<ShapeOf<S>>().store_share},
             region, out, stride);
 }
 
@@ -75,7 +77,7 @@ template <>
 struct Backend<Cpu> {
   using Wait = NoWait;
   using Done = void;
-  static constexpr bool short_runs_alone = false;
+  static constexpr bool has_tiles = false;
 
   static bool reaches(const Cpu& /*where*/, const void* /*pointer*/) { return true; }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tandem/catalogue.hpp"
+#include "tandem/cpu/row_kernels.hpp"
 #include "tandem/cpu/transpose_kernel.hpp"
 #include "tandem/cpu/vector_kernels.hpp"
 #include "tandem/engine/any_engine.hpp"
@@ -25,6 +26,12 @@ struct EngineKernels {
   void (*open_fallbacks)(const Engine&, Fallbacks&, size_t);
 };
 
+struct RowKernels {
+  void (*derive_keys)(Key*, const Block*, size_t, bool);
+  void (*write_streams)(uint32_t, const Key*, const RowBlocks&);
+  void (*write_walks)(Key, const Block*, const RowBlocks&);
+};
+
 template <class S>
 struct SamplerKernel {
   void (*map_units)(const S&, const Units&);
@@ -41,6 +48,11 @@ struct KernelTable<TypeList<Samplers...>>
   void (*flush_stores)(PendingStores&);
   void (*end_streaming)();
   void (*transpose[4])(const Transposition&);  // for elements of 1, 2, 4 and 8 bytes
+  RowKernels tandem_rows, philox_rows;
+
+  const RowKernels& rows_of(const AnyEngine& engine) const {
+    return engine.is_philox ? philox_rows : tandem_rows;
+  }
 
   void write_rows(const AnyEngine& any, RowWalk& walk, size_t rows, unsigned char* out) const {
     any.visit([&]<class Engine>(const Engine& engine) {

@@ -29,6 +29,7 @@ void run_tasks(const Cpu& where, uint64_t count, const std::function<void(uint64
 inline constexpr uint64_t TASK_ROWS = 8192;           // 1 MiB of the stream
 inline constexpr uint64_t THREADED_TASKS = 4;         // fewer do not repay starting a thread
 inline constexpr uint64_t STREAMED_BYTES = 48 << 20;  // outputs this large would only flush the cache
+inline constexpr uint64_t STREAMED_RUN = 4096;        // elements; shorter runs have too few whole lines
 
 inline bool runs_undivided(const Cpu& where) { return where.threads == 1 && where.poll == nullptr; }
 
@@ -68,25 +69,32 @@ void run_plan(const Cpu& where, const ErasedPlan<E>& plan, const Region& region,
   share_out(where, region, StreamShape::of(plan), std::cref(work));
 }
 
+struct Destination {
+  void* out;
+  int64_t stride;
+  bool past_cache;  // only with a stride of 1
+};
+
 // A fill into an array, without its types, so that the library holds one copy of what plans it.
 struct StoreJob {
   const void* plan;
   StreamShape shape;
   size_t element_bytes;
-  void (*store_share)(const Kernels& kernels, const void* plan, const Region& region, void* out,
-                      int64_t stride, const Share& share);
+  void (*store_share)(const Kernels& kernels, const void* plan, const Region& region, const Destination& to,
+                      const Share& share);
 };
 
 void run_store(const Cpu& where, const StoreJob& job, const Region& region, void* out, int64_t stride);
 
 template <class E>
-void store_share(const Kernels& kernels, const void* erased, const Region& region, void* out, int64_t stride,
+void store_share(const Kernels& kernels, const void* erased, const Region& region, const Destination& to,
                  const Share& share) {
   using T = typename E::value_type;
-  const auto& plan = *static_cast<const ErasedPlan<E>*>(erased);
-  const Store<T> sink = {static_cast<T*>(out), stride};
-  if (!sink.dense() || region.length < 4096 || region.size() < STREAMED_BYTES / sizeof(T))
-    return fill_share(kernels, plan, region, sink, share);
+  const auto& any = *static_cast<const AnyPlan*>(erased);
+  const ErasedPlan<E> plan = {
+      {{}, any.sampler, any.functions}, any.engine, any.fallback, any.start, any.first_index};
+  const Store<T> sink = {static_cast<T*>(to.out), to.stride};
+  if (!to.past_cache) return fill_share(kernels, plan, region, sink, share);
   for (uint64_t i = share.first_run; i < share.end_run; ++i) {
     const Run run = region.run(i);
     stream_part(kernels, plan, sink.for_run(run).out + share.first, run.index + share.first, share.count);

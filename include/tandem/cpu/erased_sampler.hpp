@@ -90,6 +90,14 @@ using StoredAs = std::conditional_t<sizeof(T) == sizeof(BitsOf<T>) && alignof(T)
 template <class S>
 using ShapeOf = Erased<S, StoredAs<typename S::value_type>>;
 
+// An `ErasedPlan` without the sampler's shape.
+struct AnyPlan {
+  const void* sampler;
+  const SamplerFunctions* functions;
+  AnyEngine engine, fallback;
+  uint64_t start, first_index;
+};
+
 template <class E>
 struct ErasedPlan {
   using Engine = AnyEngine;
@@ -98,6 +106,7 @@ struct ErasedPlan {
   E sampler;
   AnyEngine engine, fallback;
   uint64_t start;
+  uint64_t first_index = 0;  // where the element at `start` is in the arrays of parameters
 
   uint32_t chunk_length() const { return chunk_length_of(engine); }
 };

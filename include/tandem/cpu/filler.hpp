@@ -91,9 +91,10 @@ class Filler {
         refill(batch);
       } else {
         done = ready_units(out, units);
-        map_and_retry(
-            kernels_, plan_.sampler, Parent{plan_},
-            Batch{{buffer_, next_, done, out, nullptr}, position_, (position_ - plan_.start) / S::width});
+        map_and_retry(kernels_, plan_.sampler, Parent{plan_},
+                      Batch{{buffer_, next_, done, out, nullptr},
+                            position_,
+                            plan_.first_index + ((position_ - plan_.start) / S::width)});
         next_ += done * UNIT_BITS;
         if (!is_raw<S> && done != units && next_ + ROW_BITS > end_) refill(batch);
       }

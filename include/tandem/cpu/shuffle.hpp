@@ -11,10 +11,12 @@
 namespace tandem {
 namespace detail {
 
-template <class Put>
-void run_order(const Cpu& where, const Permutation& order, uint64_t k, const Put& put, NoWait wait) {
+// All the places must exist.
+template <class PlaceOf, class Put>
+void run_order(const Cpu& where, const Permutation& order, uint64_t k, const PlaceOf& place_of,
+               const Put& put, NoWait wait) {
   if (order.size() <= Permutation::LISTED || order.size() > uint64_t{1} << 31) {
-    return Backend<Cpu>::each(where, k, [&](uint64_t place) { put(place, order[place]); }, wait);
+    return Backend<Cpu>::each(where, k, [&](uint64_t i) { put(i, order[place_of(i)]); }, wait);
   }
   const cpu::Kernels& kernels = cpu::kernels_for(where.instructions);
   const Feistel& network = order.network();
@@ -22,12 +24,13 @@ void run_order(const Cpu& where, const Permutation& order, uint64_t k, const Put
   Backend<Cpu>::in_pieces(where, k, [&](uint64_t first, uint64_t end) {
     constexpr uint32_t batch = 512;
     const uint32_t shift = network.shift;
-    alignas(64) uint32_t cells[batch];
+    alignas(64) uint32_t cells[batch] = {};
+    const PlaceOf places = place_of;  // so that stores cannot seem to change it
     auto* bytes = reinterpret_cast<unsigned char*>(cells);
     for (; first < end; first += batch) {
       const size_t count = least<uint64_t>(batch, end - first);
-      for (uint32_t i = 0; i < batch; ++i) {
-        const uint32_t place = static_cast<uint32_t>(first) + i;
+      for (size_t i = 0; i < count; ++i) {
+        const auto place = static_cast<uint32_t>(places(first + i));
         cells[i] = (place & ((1U << shift) - 1)) | (place >> shift << 16);
       }
       for (uint32_t i = 0; i < network.rounds; ++i)
@@ -52,7 +55,7 @@ void shuffle(const Cpu& where, T* data, uint64_t n, G& rng) {
         std::conditional_t<std::is_nothrow_move_constructible_v<T>, std::move_iterator<T*>, const T*>;
     std::vector<T> before(Taken{data}, Taken{data + n});
     // Stopping half way would lose elements, so nothing polls.
-    detail::run_order(Cpu{where.threads, where.instructions}, order, n,
+    detail::run_order(Cpu{where.threads, where.instructions}, order, n, detail::PlacesFrom{},
                       [&](uint64_t place, uint64_t index) { data[place] = std::move(before[index]); }, {});
   });
 }

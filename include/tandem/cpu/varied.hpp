@@ -69,15 +69,19 @@ template <class P>
 TANDEM_NOINLINE void gather_entries(const ParameterArrays& arrays, unsigned k, const Indices& indices,
                                     size_t first, size_t count, unsigned values, void* out) {
   auto* lanes = static_cast<ParameterLane<P>*>(out);
-  size_t done = count;
+  size_t done = count * values;
   if (indices.listed == nullptr) {
     const uint64_t index = indices.of(first, values);
     done = least<uint64_t>(count * values, arrays.count - index);
     arrays.gather<P>(k, index, done, lanes);
   } else {
-    for (size_t i = 0; i < count; ++i)
-      lanes[i] =
-          static_cast<ParameterLane<P>>(arrays.entry<P>(k, arrays.locate(indices.of(first + i, values))));
+    for (size_t i = 0; i < count; ++i) {
+      for (unsigned member = 0; member < values; ++member) {
+        const uint64_t index = least(indices.of(first + i, values) + member, arrays.count - 1);
+        lanes[(i * values) + member] =
+            static_cast<ParameterLane<P>>(arrays.entry<P>(k, arrays.locate(index)));
+      }
+    }
   }
   for (size_t i = done; i < align(count, 16) * values; ++i) lanes[i] = lanes[done - 1];
 }

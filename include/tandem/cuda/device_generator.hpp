@@ -23,6 +23,7 @@ template <class EngineType, class S>
 struct DevicePlan {
   using Engine = EngineType;
   using Sampler = S;
+  static constexpr bool has_one_stream = true;
 
   struct Resolved {
     using Engine = EngineType;
@@ -32,7 +33,9 @@ struct DevicePlan {
     Engine engine;
     uint64_t start;
 
-    TANDEM_FN Engine parent() const { return fallback_parent<S>(engine); }
+    static TANDEM_FN uint64_t in_stream(uint64_t index) { return index; }
+    TANDEM_FN Engine engine_of(uint64_t /*index*/) const { return engine; }
+    TANDEM_FN Engine parent_of(uint64_t /*index*/) const { return fallback_parent<S>(engine); }
   };
 
   S sampler;

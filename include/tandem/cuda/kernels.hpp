@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tandem/gpu/fill_kernel.hpp"
+#include "tandem/gpu/tile_kernel.hpp"
 
 namespace tandem::detail {
 

@@ -27,7 +27,7 @@ template <class Where>
 struct Backend<Where> {
   using Wait = NoWait;
   using Done = void;
-  static constexpr bool short_runs_alone = true;
+  static constexpr bool has_tiles = true;
 
   static cudaStream_t stream_of(const Where& where) {
     if constexpr (std::is_integral_v<Where>) {
@@ -86,15 +86,25 @@ struct Backend<Where> {
   template <class PlanType, class Sink>
   static void run(const Where& where, const PlanType& plan, const Region& region, const Sink& sink,
                   NoWait /*wait*/) {
-    using Kernel = gpu::FillKernel<PlanType, Sink>;
-    const Kernel kernel(plan, region, sink);
-    cuda_launch(stream_of(where), kernel.groups(), Kernel::THREADS, cuda_fill<Kernel>, kernel);
+    launch(where, gpu::FillKernel<PlanType, Sink>(plan, region, sink));
+  }
+
+  template <class PlanType, class Sink>
+  static void run_tiles(const Where& where, const PlanType& plan, const Region& region, const Sink& sink,
+                        NoWait /*wait*/) {
+    launch(where, gpu::TileKernel<PlanType, Sink>(plan, region, sink));
   }
 
   template <class Function>
   static void each(const Where& where, uint64_t count, const Function& function, NoWait /*wait*/) {
     cuda_launch(stream_of(where), divide_up<uint64_t>(count, gpu::EACH_THREADS), gpu::EACH_THREADS,
                 cuda_each<Function>, function, count);
+  }
+
+ private:
+  template <class Kernel>
+  static void launch(const Where& where, const Kernel& kernel) {
+    cuda_launch(stream_of(where), kernel.groups(), Kernel::THREADS, cuda_fill<Kernel>, kernel);
   }
 };
 

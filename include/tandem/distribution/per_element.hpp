@@ -136,12 +136,14 @@ class ElementSampler<D, T, Form, std::index_sequence<I...>>
     Unit<ElementSampler> unit{};
     TANDEM_UNROLL
     for (unsigned k = 0; k < Each::values; ++k) {
+      const auto at = parameters_.locate(least(index + k, parameters_.count - 1));
+      const bool valid = Rules::is_valid(entry<I>(at)...);
       unit.value[k] = bad_value();
-      if (index + k >= parameters_.count) continue;
-      const auto at = parameters_.locate(index + k);
-      if (!Rules::is_valid(entry<I>(at)...)) continue;
+      // A map that cannot miss is safe with any parameters. Without a branch, a pair shares its work, and the
+      // loads of several units overlap.
+      if (can_miss && !valid) continue;
       const Unit<Each> own = first_attempt(Rules::template prepare<Form>(entry<I>(at)...), table, words, 0);
-      unit.value[k] = static_cast<EntryOf<T>>(own.value[k]);
+      if (valid) unit.value[k] = static_cast<EntryOf<T>>(own.value[k]);
       unit.missed = own.missed;
     }
     return unit;

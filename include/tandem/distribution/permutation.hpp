@@ -123,11 +123,37 @@ struct PutEntry {
   TANDEM_FN void operator()(uint64_t place, uint64_t index) const { out[place] = in[index]; }
 };
 
-template <class Put>
+// Which place of the permutation item `i` takes.
+struct PlacesFrom {
+  uint64_t first = 0;
+  int64_t step = 1;
+  TANDEM_FN uint64_t operator()(uint64_t i) const { return first + (i * static_cast<uint64_t>(step)); }
+};
+
+// A negative entry counts from the end.
+template <class Index>
+struct PlacesAt {
+  const Index* array;
+  int64_t stride;
+  uint64_t n;
+
+  TANDEM_FN uint64_t operator()(uint64_t i) const {
+    const auto place = static_cast<uint64_t>(array[static_cast<int64_t>(i) * stride]);
+    return std::is_signed_v<Index> ? place + (n & (0 - (place >> 63))) : place;
+  }
+};
+
+// A kernel cannot refuse a place that does not exist, so that gives all ones.
+template <class Put, class PlaceOf>
 struct OnePlace {
   Permutation order;
+  PlaceOf place_of;
   Put put;
-  TANDEM_FN void operator()(uint64_t place) const { put(place, order[place]); }
+
+  TANDEM_FN void operator()(uint64_t i) const {
+    const uint64_t place = place_of(i);
+    put(i, place < order.size() ? order[place] : ~uint64_t{0});
+  }
 };
 
 }  // namespace detail

@@ -30,7 +30,7 @@ struct AnyEngine {
   }
 
   TANDEM_NOINLINE AnyEngine sub(uint64_t purpose) const {
-    return with_key(visit([&](auto engine) { return engine.sub_key(key, purpose); }));
+    return with_key(visit([&](auto engine) { return engine.sub_key(key, halves(purpose)); }));
   }
 
   TANDEM_NOINLINE AnyEngine split(uint64_t index) const {

@@ -65,29 +65,42 @@ struct Philox4x32 {
     return child_key(key, SPLIT, 0, index);
   }
 
-  static TANDEM_FN Key sub_key(const Key& key, uint64_t purpose) {
-    return child_key(key, SUB, 0, detail::halves(purpose));
+  template <class U>
+  static TANDEM_FN Words<U> sub_key(const Words<U>& key, detail::Wide<U> purpose) {
+    return child_key(key, SUB, 0, purpose);
   }
 
   static TANDEM_FN Key fork_key(const Key& key, uint64_t block, uint64_t index) {
     return child_key(key, FORK, block, detail::halves(index));
   }
 
-  // The blocks of one light generator. Its address fills the counter, so it counts in the seed.
+  // A walk's address fills the counter, so it counts in the seed.
+  template <class U>
+  struct WalkState {
+    uint64_t seed;
+    Words<U> counter;
+  };
+
+  template <class U>
+  static TANDEM_FN WalkState<U> start_walk(const Key& key, const Words<U>& address) {
+    return {detail::join(key.w[0], key.w[1]),
+            {{address.w[0], address.w[1], address.w[2] ^ U(key.w[2]), address.w[3] ^ U(key.w[3])}}};
+  }
+
+  template <class U>
+  static TANDEM_FN Words<U> next(WalkState<U>& state) {
+    const detail::Wide<uint32_t> seed = detail::halves(state.seed++);
+    return block(U(seed.low), U(seed.high), state.counter);
+  }
+
+  // The blocks of one light generator.
   class Walker {
    public:
-    TANDEM_FN Walker(const Key& key, const Block& address)
-        : seed_(detail::join(key.w[0], key.w[1])),
-          counter_{{address.w[0], address.w[1], address.w[2] ^ key.w[2], address.w[3] ^ key.w[3]}} {}
-
-    TANDEM_FN Block advance(bool /*afresh*/) {
-      const detail::Wide<uint32_t> seed = detail::halves(seed_++);
-      return block(seed.low, seed.high, counter_);
-    }
+    TANDEM_FN Walker(const Key& key, const Block& address) : state_(start_walk(key, address)) {}
+    TANDEM_FN Block advance(bool /*afresh*/) { return next(state_); }
 
    private:
-    uint64_t seed_;
-    Block counter_;
+    WalkState<uint32_t> state_;
   };
 
   static TANDEM_FN Philox4x32 with_key(const Key& other) { return {other}; }

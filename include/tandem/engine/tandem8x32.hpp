@@ -91,7 +91,8 @@ struct Tandem8x32 {
     return half_for(index.low, derive(key, pair, 0xbb67ae85, 0));
   }
 
-  static TANDEM_FN Key sub_key(const Key& key, uint64_t purpose) {
+  template <class U>
+  static TANDEM_FN Words<U> sub_key(const Words<U>& key, detail::Wide<U> purpose) {
     return derive(key, purpose, 0xcd9e8d57, 0).o;
   }
 
@@ -100,11 +101,17 @@ struct Tandem8x32 {
                     derive(key, block, 0xd2511f53, static_cast<uint32_t>(index >> 1)));
   }
 
+  // `next` then gives a walk's first 65535 blocks.
+  template <class U>
+  static TANDEM_FN State<U> start_walk(const Key& key, const Words<U>& address) {
+    return mix(State<U>{address, detail::broadcast<U>(key)});
+  }
+
   // The blocks of one light generator.
   class Walker {
    public:
     TANDEM_FN Walker(const Key& key, const Block& address)
-        : key_(key), address_(address), state_(mix<uint32_t>({address, key})) {}
+        : key_(key), address_(address), state_(start_walk(key, address)) {}
 
     // `afresh` comes once in 65536 calls.
     TANDEM_FN Block advance(bool afresh) {
@@ -117,7 +124,7 @@ struct Tandem8x32 {
     static TANDEM_HOST_DEVICE TANDEM_NOINLINE State<uint32_t> restart(Key key, Block address,
                                                                       uint64_t epoch) {
       const detail::Wide<uint32_t> count = detail::halves(epoch);
-      return mix<uint32_t>({address, {{key.w[0] ^ count.low, key.w[1] ^ count.high, key.w[2], key.w[3]}}});
+      return start_walk({{key.w[0] ^ count.low, key.w[1] ^ count.high, key.w[2], key.w[3]}}, address);
     }
 
     Key key_;

@@ -5,6 +5,7 @@
 #include "tandem/fill/fill.hpp"
 #include "tandem/fill/fused.hpp"
 #include "tandem/fill/permutation.hpp"
+#include "tandem/fill/rows.hpp"
 #include "tandem/fill/slice.hpp"
 #include "tandem/fill/tables.hpp"
 #include "tandem/philox.hpp"

@@ -14,11 +14,11 @@ namespace tandem::detail {
 //   Wait, Done                              the optional last argument of a fill, and what it returns
 //   check(where)                            throws if a generator on the host cannot be used there now
 //   reaches(where, pointer)                 false if it is known that a fill there cannot use this memory
-//   short_runs_alone                        whether a slice's short runs are better made an element at a time
 //   upload(where, data, bytes)              a copy that fills there can read, and its owner
 //   download(where, to, from, bytes)        for a device: a copy to the host, which waits
 //   nothing(where, wait)                    an empty fill
 //   run(where, plan, region, sink, wait)    the elements of a region
+//   has_tiles, run_tiles(...)               the same for a slice that gpu/tile_layout.hpp suits
 //   each(where, count, function, wait)      `function(i)` for every i below `count`, in any order
 template <class Where>
 struct Backend;
@@ -42,7 +42,7 @@ concept Engine = requires(const E& engine, Key key, typename E::template State<u
   { E::next(state) } -> std::same_as<Block>;
   E::skip(state, uint32_t{});
   { E::split_key(key, Wide<uint32_t>{}) } -> std::same_as<Key>;
-  { E::sub_key(key, uint64_t{}) } -> std::same_as<Key>;
+  { E::sub_key(key, Wide<uint32_t>{}) } -> std::same_as<Key>;
   { engine.with_key(key) } -> std::same_as<E>;
   { engine.log_chunk_length } -> std::convertible_to<uint32_t>;
   { E::seeks_by_stepping } -> std::convertible_to<bool>;

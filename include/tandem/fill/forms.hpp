@@ -17,7 +17,7 @@ inline constexpr unsigned SECOND_FORM = 2, BOTH_FORMS = 3;
   throw std::invalid_argument(
       std::string("tandem::") + metadata.cpp_name +
       ": these arrays mix parameters that take different numbers of bits, which only a whole "
-      "array on the host can do; draw each kind by itself");
+      "array from one stream on the host can do; draw each kind by itself");
 }
 
 // Every combination of entries decides, not only those that a slice needs. This bounds the time that it

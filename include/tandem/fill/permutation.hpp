@@ -10,12 +10,12 @@
 namespace tandem {
 namespace detail {
 
-// Calls `put(place, order[place])` for the first `k` places. Back ends may overload it.
-template <class Where, class Put>
-Done<Where> run_order(const Where& where, const Permutation& order, uint64_t k, const Put& put,
-                      const Wait<Where>& wait) {
+// Calls `put(i, order[place_of(i)])` for each `i` below `k`. Back ends may overload it.
+template <class Where, class PlaceOf, class Put>
+Done<Where> run_order(const Where& where, const Permutation& order, uint64_t k, const PlaceOf& place_of,
+                      const Put& put, const Wait<Where>& wait) {
   return k == 0 ? BackendOf<Where>::nothing(where, wait)
-                : BackendOf<Where>::each(where, k, OnePlace<Put>{order, put}, wait);
+                : BackendOf<Where>::each(where, k, OnePlace<Put, PlaceOf>{order, place_of, put}, wait);
 }
 
 // A call, so that it is compiled once for each generator, and not for each back end and output type too.
@@ -26,7 +26,7 @@ TANDEM_NOINLINE Permutation draw_order(uint64_t n, G& rng) {
 
 // Calls `launch(order)`, then moves the generator.
 template <class Where, class G, class Launch>
-Done<Where> consume_order(const Where& where, uint64_t n, G& rng, const Launch& launch) {
+auto consume_order(const Where& where, uint64_t n, G& rng, const Launch& launch) {
   checked_span(layout_of<Standard<uint64_t>>(), rng.position(), Permutation::LISTED);
   G moved = rng;
   const Permutation order = draw_order(n, moved);
@@ -47,7 +47,7 @@ detail::Done<Where> fill_sample(Where&& where, T* out, uint64_t k, uint64_t n, G
     require(k <= n, "tandem: k must not exceed n");
     require(n == 0 || n - 1 <= largest_of<T>, "tandem: n is too large for the output type");
     check_pointer(where, out, k);
-    return run_order(where, order, k, PutIndex<T>{out}, wait);
+    return run_order(where, order, k, PlacesFrom{}, PutIndex<T>{out}, wait);
   });
 }
 
@@ -66,7 +66,7 @@ detail::Done<Where> fill_shuffled(Where&& where, const detail::type_identity_t<T
     check_pointer(where, in, n);
     check_pointer(where, out, n);
     require(!overlap(in, out, n), "tandem: the two arrays overlap; on the CPU, `shuffle` works in place");
-    return run_order(where, order, n, PutEntry<T>{in, out}, wait);
+    return run_order(where, order, n, PlacesFrom{}, PutEntry<T>{in, out}, wait);
   });
 }
 

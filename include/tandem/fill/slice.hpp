@@ -5,7 +5,7 @@
 #pragma once
 
 #include "tandem/fill/fill.hpp"
-#include "tandem/stream/one_element.hpp"
+#include "tandem/gpu/tile_layout.hpp"
 #include "tandem/stream/slice.hpp"
 
 namespace tandem {
@@ -14,11 +14,9 @@ namespace detail {
 template <class Where, class PlanType, class Sink>
 Done<Where> run_slice(Where& where, const PlanType& plan, const Region& region, const Sink& sink,
                       const Wait<Where>& wait) {
-  if constexpr (BackendOf<Where>::short_runs_alone) {
-    if (has_short_runs(region, PlanType::Engine::seeks_by_stepping)) {
-      return BackendOf<Where>::each(where, region.size(), OneElement<PlanType, Sink>{plan, region, sink},
-                                    wait);
-    }
+  if constexpr (BackendOf<Where>::has_tiles) {
+    if (gpu::wants_tiles(region, sink.step(), PlanType::Sampler::width, steps_to_seek(plan)))
+      return BackendOf<Where>::run_tiles(where, plan, region, sink, wait);
   }
   return run_region(where, plan, region, sink, wait);
 }

@@ -4,6 +4,7 @@
 #include "tandem/generator/draws.hpp"
 #include "tandem/generator/walk.hpp"
 #include "tandem/stream/element.hpp"
+#include "tandem/stream/text.hpp"
 
 namespace tandem::detail {
 
@@ -40,12 +41,15 @@ class Generator : public Stream<EngineType, Source>, public Draws<Generator<Self
     this->move_to(with_sampler(distribution, EndOf{*this, n}));
   }
 
-  // Children start at position 0. These two ignore the parent's position, and leave it alone.
+  // Children start at position 0. These ignore the parent's position, and leave it alone.
   TANDEM_FN Self split(uint64_t index) const { return child(Engine::split_key(key(), halves(index))); }
-  TANDEM_FN Self sub(uint64_t purpose) const { return child(Engine::sub_key(key(), purpose)); }
+  TANDEM_FN Self sub(uint64_t purpose) const { return child(Engine::sub_key(key(), halves(purpose))); }
+  TANDEM_FN Self sub(const Text& purpose) const { return sub(text_purpose(purpose)); }
 
   // The light generators, one for each step and work item. They too ignore the position, and `K`.
-  TANDEM_FN Walks<Engine> walks() const { return Walks<Engine>(Engine::sub_key(key(), PURPOSE_WALK)); }
+  TANDEM_FN Walks<Engine> walks() const {
+    return Walks<Engine>(Engine::sub_key(key(), halves(PURPOSE_WALK)));
+  }
 
   // Writes `n <= 2^33` children that depend on the position, and moves to the next block.
   TANDEM_FN void fork(Self* children, uint64_t n) {

@@ -10,6 +10,23 @@
 
 namespace tandem {
 
+template <class Engine>
+class Walk;
+
+namespace detail {
+
+template <class S, class Engine>
+TANDEM_FN Unit<S> next_unit(const S& sampler, Walk<Engine>& walk, uint64_t index) {
+  const UnitWords<S> words = draw_words<S>(walk);
+  Unit<S> unit = first_attempt(sampler, sampler.table(InPlace{}), words.word, index);
+  if constexpr (S::can_miss) {
+    if (TANDEM_RARELY(unit.missed)) unit.value[0] = retry_unit(sampler, walk, words.word, index);
+  }
+  return unit;
+}
+
+}  // namespace detail
+
 // Has the scalar draws of `Rng`, and serves any distribution. After a miss it draws on from its own bits.
 template <class Engine>
 class Walk : public detail::Draws<Walk<Engine>> {
@@ -53,13 +70,7 @@ class Walk : public detail::Draws<Walk<Engine>> {
 
   template <class S>
   TANDEM_FN detail::Unit<S> sample_unit(const S& sampler) {
-    using namespace detail;
-    const UnitWords<S> words = draw_words<S>(*this);
-    Unit<S> unit = first_attempt(sampler, sampler.table(InPlace{}), words.word, 0);
-    if constexpr (S::can_miss) {
-      if (TANDEM_RARELY(unit.missed)) unit.value[0] = retry_unit(sampler, *this, words.word, 0);
-    }
-    return unit;
+    return detail::next_unit(sampler, *this, 0);
   }
 
   typename Engine::Walker walker_;
@@ -76,6 +87,7 @@ class Walks {
   TANDEM_FN explicit Walks(const Key& key) : key_(key) {}
 
   TANDEM_FN Walk<Engine> operator()(uint64_t step, uint64_t id) const { return {key_, step, id}; }
+  TANDEM_FN Key key() const { return key_; }
 
  private:
   Key key_;

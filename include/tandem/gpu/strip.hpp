@@ -1,7 +1,8 @@
 // A thread's part in a strip, and the local memory that the strip's windows pass through.
 #pragma once
 
-#include "tandem/gpu/tiling.hpp"
+#include "tandem/gpu/local_copy.hpp"
+#include "tandem/gpu/strip_layout.hpp"
 #include "tandem/stream/element.hpp"
 
 namespace tandem::detail::gpu {
@@ -39,10 +40,7 @@ class ChunkWriter {
     TANDEM_ROLLED
     for (unsigned i = first; i != 1 || left_ < WINDOW_ROWS;) {
       if (left_ == 0) {
-        // Nobody reads rows before the stream, so they need not be the right ones.
-        state_ = seek(engine, static_cast<uint64_t>(greatest<int64_t>(row_, 0)), column_);
-        left_ = chunk_length_of(engine) - depth_of(engine, static_cast<uint64_t>(row_));
-        row_ += left_;
+        enter_chunk(engine);
         if (i == 1 && left_ >= WINDOW_ROWS) break;
       }
       --left_;
@@ -50,10 +48,8 @@ class ChunkWriter {
       put(i, last_);
       if (++i > WINDOW_ROWS) return;
     }
-    left_ -= WINDOW_ROWS;
     Block blocks[WINDOW_ROWS];
-    TANDEM_UNROLL
-    for (Block& block : blocks) block = last_ = Engine::next(state_);
+    step(blocks);
     if (aligned_) {
       put_all<true>(blocks);
     } else {
@@ -61,7 +57,28 @@ class ChunkWriter {
     }
   }
 
+  // The blocks of the next four rows, where chunks start and end at multiples of four.
+  TANDEM_FN void take(const Engine& engine, Block (&blocks)[WINDOW_ROWS]) {
+    if (left_ == 0) enter_chunk(engine);
+    step(blocks);
+  }
+
+  TANDEM_FN void keep(const Block (&blocks)[WINDOW_ROWS]) const { put_all<true>(blocks); }
+
  private:
+  TANDEM_FN void enter_chunk(const Engine& engine) {
+    // Nobody reads rows before the stream, so they need not be the right ones.
+    state_ = seek(engine, static_cast<uint64_t>(greatest<int64_t>(row_, 0)), column_);
+    left_ = chunk_length_of(engine) - depth_of(engine, static_cast<uint64_t>(row_));
+    row_ += left_;
+  }
+
+  TANDEM_FN void step(Block (&blocks)[WINDOW_ROWS]) {
+    left_ -= WINDOW_ROWS;
+    TANDEM_UNROLL
+    for (Block& block : blocks) block = last_ = Engine::next(state_);
+  }
+
   template <bool Aligned>
   TANDEM_FN void put_as(unsigned row, const Block& block) const {
     uint32_t* to = out_ + (row * ROW_WORDS);
@@ -92,23 +109,13 @@ class ChunkWriter {
   bool aligned_;
 };
 
-struct Bits {
-  Block low, high;
-};
-
 // The `Count` bits from `bit` of `from` on. `from` is aligned for them, and `bit` is a multiple of `Step`
 // below 32.
 template <unsigned Count, unsigned Step>
 TANDEM_FN Bits read_bits(const uint32_t* from, [[maybe_unused]] uint32_t bit) {
   constexpr unsigned count = divide_up(Count, 32U);
-  constexpr unsigned part = least(count, 4U);
   uint32_t words[9] = {};
-  TANDEM_UNROLL
-  for (unsigned first = 0; first < count; first += part) {
-    const auto packet = *reinterpret_cast<const Packet<uint32_t, part>*>(from + first);
-    TANDEM_UNROLL
-    for (unsigned i = 0; i < part; ++i) words[first + i] = packet.item[i];
-  }
+  load_words<count, least(count, 4U)>(from, words);
   if constexpr (Count <= Step && Step < 32) {
     words[0] >>= bit;
   } else if constexpr (Step < 32) {
@@ -117,19 +124,7 @@ TANDEM_FN Bits read_bits(const uint32_t* from, [[maybe_unused]] uint32_t bit) {
     for (unsigned i = 0; i < count; ++i)
       words[i] = static_cast<uint32_t>(join(words[i], words[i + 1]) >> (bit % 32));
   }
-  return {{{words[0], words[1], words[2], words[3]}}, {{words[4], words[5], words[6], words[7]}}};
-}
-
-// The words of the unit whose bits start at `offset` of `bits`.
-template <class S>
-TANDEM_FN UnitWords<S> words_at(const Bits& bits, unsigned offset) {
-  UnitWords<S> words;
-  TANDEM_UNROLL
-  for (unsigned i = 0; i < unit_words<S>; ++i) {
-    const unsigned at = offset + (i * word_bits<S>);
-    words.word[i] = bits_at<word_bits<S>>(at < BLOCK_BITS ? bits.low : bits.high, at);
-  }
-  return words;
+  return join_words(words);
 }
 
 }  // namespace tandem::detail::gpu

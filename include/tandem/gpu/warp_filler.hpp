@@ -1,4 +1,4 @@
-// One warp's work on its four strips. gpu/tiling.hpp explains the shape, and gpu/fill_kernel.hpp what a
+// One warp's work on its four strips. gpu/strip_layout.hpp explains the shape, and gpu/fill_kernel.hpp what a
 // `Team` is.
 //
 // In each round the threads change roles, and pass the stream's bits to each other through local memory:
@@ -43,6 +43,7 @@ template <class Team, class PlanType, class Sink>
 class WarpFiller {
   using S = typename PlanType::Sampler;
   using T = typename S::value_type;
+  using Engine = typename PlanType::Engine;
   using Sizes = Shape<S, Sink>;
   static constexpr unsigned PACKET = Sizes::packet;
   // A window of the widest elements has work for half a warp, so two are mapped at once.
@@ -57,9 +58,9 @@ class WarpFiller {
   TANDEM_FN WarpFiller(const Team& team, const PlanType& plan, const Sink& sink, WarpMemory<S>& memory)
       : team_(team), plan_(plan), sink_(sink), memory_(memory), lane_(team.thread() % WARP) {}
 
-  // `own` is the strip of this thread's eight.
+  // `own` is the strip of this thread's eight, and `engine` has its stream.
   template <class Table>
-  TANDEM_FN void run(const Table& table, StripStart own) {
+  TANDEM_FN void run(const Table& table, const Engine& engine, StripStart own) {
     const bool shifted = team_.ballot(own.shift != 0) != 0;
     const uint32_t late_words = (0 - (own.shift / 32)) % 4;
     own.strip.window = 4 * ((shifted ? own.shift / 32 : ROW_WORDS) + late_words);
@@ -82,22 +83,79 @@ class WarpFiller {
     if ((skewed != 0 && (skewed != STRIPS || !Sink::rewritable || Sizes::passes != 1)) || !sink_.dense())
       plain_end = 0;
 
-    ChunkWriter<typename PlanType::Engine> column(own.row, lane_, memory_.windows, late_words);
+    ChunkWriter<Engine> column(own.row, lane_, memory_.windows, late_words);
+    if constexpr (HAS_DIRECT_PATH) {
+      const bool on_grid =
+          team_.ballot(own.row % WINDOW_ROWS != 0) == 0 && chunk_length_of(engine) >= WINDOW_ROWS;
+      if (has_one_axis() && on_grid && !shifted && plain_begin == 0 && plain_end == stop &&
+          stop % Sizes::window == 0)
+        return run_direct(table, engine, own.strip, column);
+    }
     for (uint32_t first = 0; first < stop; first += Sizes::window) {
       if (shifted && first != 0) column.carry();
-      column.write(plan_.engine, shifted && first == 0 ? 0 : 1);
+      column.write(engine, shifted && first == 0 ? 0 : 1);
       team_.sync();
       ends_plain_ = first + (2 * Sizes::window) > plain_end;
       const bool plain = first >= plain_begin && first + Sizes::window <= plain_end;
       [[maybe_unused]] const uint32_t missed = !plain        ? map_round<ANY>(table, first)
                                                : skewed != 0 ? map_round<PLAIN_SKEWED>(table, first)
                                                              : map_round<PLAIN>(table, first);
-      if constexpr (S::can_miss) handle_misses(table, missed, first, first + Sizes::window >= stop);
+      if constexpr (S::can_miss) handle_misses<false>(table, missed, first, first + Sizes::window >= stop);
       team_.sync();
     }
   }
 
  private:
+  static constexpr bool HAS_DIRECT_PATH =
+      Sink::takes_packets && PACKET * S::width == BLOCK_BITS && !S::is_light && Sink::rewritable;
+
+  template <class Table>
+  TANDEM_FN void run_direct(const Table& table, const Engine& engine, const Strip& strip,
+                            ChunkWriter<Engine>& column) {
+    const uint32_t in_row = lane_ % ROW_BLOCKS * PACKET;
+    Sink sink = sink_.packed().for_run({strip.index, strip.offset}).from(in_row);
+    TANDEM_ROLLED
+    for (uint32_t first = 0; first < strip.end; first += Sizes::window) {
+      Block blocks[WINDOW_ROWS];
+      column.take(engine, blocks);
+      if constexpr (S::can_miss && !retries_plainly<S>) column.keep(blocks);
+      uint32_t missed = 0;
+      TANDEM_UNROLL
+      for (unsigned row = 0; row < WINDOW_ROWS; ++row) {
+        T values[PACKET];
+        missed |=
+            map_packet(table, {blocks[row], {}}, strip.index + first + (row * Sizes::row) + in_row, values)
+            << (row * PACKET);
+        sink.put_packet(row * Sizes::row, values, keeps_missed_lines());
+      }
+      sink = sink.from(Sizes::window);
+      if constexpr (S::can_miss)
+        handle_misses<true>(table, missed, first, first + Sizes::window >= strip.end);
+    }
+  }
+
+  // Of arrays of parameters. Knowing this, the compiler drops the divisions that find an entry.
+  TANDEM_FN bool has_one_axis() const {
+    if constexpr (S::per_element) return plan_.sampler.parameters().rank <= 1;
+    return true;
+  }
+
+  // Returns a bit for each element that missed.
+  template <class Table>
+  TANDEM_FN uint32_t map_packet(const Table& table, const Bits& bits, uint64_t index,
+                                T (&values)[PACKET]) const {
+    uint32_t misses = 0;
+    TANDEM_UNROLL
+    for (unsigned i = 0; i < PACKET; i += S::values) {
+      const Unit<S> unit =
+          first_attempt(plan_.sampler, table, words_at<S>(bits, i * S::width).word, index + i);
+      values[i] = unit.value[0];
+      values[i + S::values - 1] = unit.value[S::values - 1];
+      if (unit.missed) misses |= 1U << i;
+    }
+    return misses;
+  }
+
   TANDEM_FN unsigned strip_at(unsigned turn) const { return (turn * SIDE_BY_SIDE) + (lane_ / LANES); }
   TANDEM_FN uint32_t packet_at(unsigned pass) const { return ((pass * WARP) + (lane_ % LANES)) * PACKET; }
 
@@ -143,15 +201,7 @@ class WarpFiller {
       const uint32_t element = first + packet_at(pass);
       const Bits bits = read<PACKET * S::width>(strip_at(turn), packet_at(pass));
       T values[PACKET];
-      uint32_t misses = 0;
-      TANDEM_UNROLL
-      for (unsigned i = 0; i < PACKET; i += S::values) {
-        const Unit<S> unit = first_attempt(plan_.sampler, table, words_at<S>(bits, i * S::width).word,
-                                           strip.index + element + i);
-        values[i] = unit.value[0];
-        values[i + S::values - 1] = unit.value[S::values - 1];
-        if (unit.missed) misses |= 1U << i;
-      }
+      const uint32_t misses = map_packet(table, bits, strip.index + element, values);
       const uint32_t wanted = whole ? ALL : below(strip.end, element) & ~below(strip.begin, element);
       const bool packed = whole && (Kind != ANY || sink.dense()) && (Sink::rewritable || misses == 0);
       if constexpr (S::values == 2 && Sink::takes_packets && Kind != PLAIN) {
@@ -206,7 +256,7 @@ class WarpFiller {
     if (ends_plain_ && lane_ == WARP - 1) sink.put(PACKET - 1, values[PACKET - 1]);
   }
 
-  template <class Table>
+  template <bool Direct, class Table>
   TANDEM_FN void handle_misses(const Table& table, uint32_t missed, uint32_t first, bool last_round) {
     MissQueue<S>& queue = memory_.misses;
     for (;;) {
@@ -215,8 +265,10 @@ class WarpFiller {
         if (missed == 0) continue;
         const uint32_t number = lowest_bit(missed);
         missed &= missed - 1;
-        const unsigned strip = strip_at(number / (Sizes::passes * PACKET));
-        const uint32_t in_window = packet_at((number / PACKET) % Sizes::passes) + (number % PACKET);
+        const unsigned strip = Direct ? lane_ / ROW_BLOCKS : strip_at(number / (Sizes::passes * PACKET));
+        const uint32_t packet = Direct ? (number / PACKET * Sizes::row) + (lane_ % ROW_BLOCKS * PACKET)
+                                       : packet_at((number / PACKET) % Sizes::passes);
+        const uint32_t in_window = packet + (number % PACKET);
         queue.place[slot] = ((first + in_window) * STRIPS) + strip;
         if constexpr (retries_plainly<S>) {
           queue.past[slot] = 0;
@@ -255,7 +307,8 @@ class WarpFiller {
       const Strip& strip = memory_.strips[place % STRIPS];
       const uint64_t index = strip.index + (place / STRIPS);
       const Sink sink = sink_.for_run({strip.index, strip.offset});
-      auto fallback = fallback_at<S>(plan_.parent(), plan_.start + (index * S::width));
+      auto fallback =
+          fallback_at<S>(plan_.parent_of(index), plan_.start + (plan_.in_stream(index) * S::width));
       if constexpr (retries_plainly<S>) {
         // A full warp does not wait for its unluckiest thread: it tries one block each.
         Access::move_to(fallback, uint64_t{past} * BLOCK_BITS);

@@ -12,6 +12,8 @@ template <class EngineType, class S>
 struct Plan {
   using Engine = EngineType;
   using Sampler = S;
+  static constexpr bool has_one_stream = true;
+  static constexpr uint64_t first_index = 0;  // see cpu/erased_sampler.hpp
 
   S sampler;
   Engine engine;
@@ -20,9 +22,20 @@ struct Plan {
 
   // A plan may also be a reference to one, which a kernel resolves.
   TANDEM_FN const Plan& resolve() const { return *this; }
-  TANDEM_FN Engine parent() const { return fallback; }
   TANDEM_FN uint32_t chunk_length() const { return chunk_length_of(engine); }
+
+  // An element's place in its stream, that stream's engine, and the parent of its fallback. They depend on
+  // the element in generator/rows.hpp.
+  static TANDEM_FN uint64_t in_stream(uint64_t index) { return index; }
+  TANDEM_FN Engine engine_of(uint64_t /*index*/) const { return engine; }
+  TANDEM_FN Engine parent_of(uint64_t /*index*/) const { return fallback; }
 };
+
+// The chunk length, or 1 for an engine that starts anywhere at no cost.
+template <class PlanType>
+uint32_t steps_to_seek(const PlanType& plan) {
+  return PlanType::Engine::seeks_by_stepping ? plan.chunk_length() : 1;
+}
 
 template <class Engine, class S>
 TANDEM_FN Plan<Engine, S> make_plan(const S& sampler, const Engine& engine, uint64_t position) {

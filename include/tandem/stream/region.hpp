@@ -5,6 +5,11 @@
 
 namespace tandem::detail {
 
+// The size of a step, whichever way it goes.
+TANDEM_FN uint64_t distance(int64_t step) {
+  return step < 0 ? 0 - static_cast<uint64_t>(step) : static_cast<uint64_t>(step);
+}
+
 // Consecutive elements of a fill, from `index` on. They go to the sink from `offset` on.
 struct Run {
   uint64_t index;
@@ -32,7 +37,7 @@ struct Region {
 
   TANDEM_FN Run run(uint64_t number) const {
     Run at = first;
-#ifdef TANDEM_ON_DEVICE
+#ifdef __SYCL_DEVICE_ONLY__
     TANDEM_UNROLL  // indexing would copy a kernel's argument to each thread's stack
 #else
     TANDEM_ROLLED

@@ -18,7 +18,9 @@ namespace tandem::detail {
 #ifndef __CUDACC_RTC__
 class CachedRow {
  public:
-  bool holds(const Tandem8x32& engine, uint64_t row) const { return row + 1 == next_row_ && is_of(engine); }
+  bool holds(const Tandem8x32& engine, uint64_t row) const {
+    return row + 1 == next_row_ && engine == engine_;
+  }
 
   Block block(unsigned column) const { return get(column).o; }
 
@@ -32,7 +34,7 @@ class CachedRow {
 
   // Steps on to `row` if that is a little way ahead, as it is after a short fill. Returns whether it did.
   bool reach(const Tandem8x32& engine, uint64_t row) {
-    if (row - next_row_ >= 8 || next_row_ == 0 || !is_of(engine)) return false;
+    if (row - next_row_ >= 8 || next_row_ == 0 || !(engine == engine_)) return false;
     for (; next_row_ <= row; ++next_row_) {
       if (depth_of(engine_, next_row_) == 0) start();
       step();
@@ -42,14 +44,6 @@ class CachedRow {
 
  private:
   using State = Tandem8x32::State<uint32_t>;
-
-  // In two halves, which is quicker than the engine's own comparison.
-  TANDEM_INLINE bool is_of(const Tandem8x32& engine) const {
-    const uint32_t* a = engine.key.w;
-    const uint32_t* b = engine_.key.w;
-    return join(a[0], a[1]) == join(b[0], b[1]) && join(a[2], a[3]) == join(b[2], b[3]) &&
-           engine.log_chunk_length == engine_.log_chunk_length;
-  }
 
   TANDEM_INLINE State get(unsigned i) const {
     return {{{words_[0][i], words_[1][i], words_[2][i], words_[3][i]}},

@@ -67,7 +67,7 @@ class Slice {
     std::pair<int64_t, uint64_t> extent = {0, 1};
     for (size_t i = 0; i < rank_; ++i) {
       const int64_t reach = static_cast<int64_t>(axes_[i].count - 1) * axes_[i].step.offset;
-      extent = {extent.first + std::min<int64_t>(reach, 0), extent.second + distance(reach)};
+      extent = {extent.first + std::min<int64_t>(reach, 0), extent.second + detail::distance(reach)};
     }
     return extent;
   }
@@ -75,16 +75,12 @@ class Slice {
  private:
   using Axis = detail::Region::Axis;
 
-  static uint64_t distance(int64_t step) {
-    return step < 0 ? 0 - static_cast<uint64_t>(step) : static_cast<uint64_t>(step);
-  }
-
   // From the last axis to the first.
   void add_axis(size_t i, uint64_t extent, uint64_t start, uint64_t count, int64_t step) {
     using detail::require;
     require(step != 0, "tandem::Slice: a step is 0");
     const uint64_t room = step > 0 ? extent - 1 - start : start;
-    require(count == 0 ? start <= extent : start < extent && count - 1 <= room / distance(step),
+    require(count == 0 ? start <= extent : start < extent && count - 1 <= room / detail::distance(step),
             "tandem::Slice: start, count and step reach outside shape");
     require<std::length_error>(extent == 0 || whole_size_ <= ~uint64_t{0} / extent,
                                "tandem::Slice: shape has 2^64 elements or more");
@@ -98,12 +94,12 @@ class Slice {
   void refuse_overlap() const {
     std::vector<Axis> sorted(axes_, axes_ + rank_);
     std::ranges::sort(sorted, [](const Axis& a, const Axis& b) {
-      return distance(a.step.offset) < distance(b.step.offset);
+      return detail::distance(a.step.offset) < detail::distance(b.step.offset);
     });
     uint64_t reach = 0;
     for (const Axis& axis : sorted) {
       if (axis.count == 1) continue;
-      const uint64_t stride = distance(axis.step.offset);
+      const uint64_t stride = detail::distance(axis.step.offset);
       detail::require(stride > reach, "tandem::Slice: the output's strides overlap");
       detail::require(stride <= (uint64_t{INT64_MAX} - reach) / (axis.count - 1),
                       "tandem::Slice: the output's strides are too large");

@@ -114,7 +114,7 @@ inline constexpr bool retries_plainly = std::is_same_v<Afresh<S>, std::true_type
 template <class S, class Engine>
 TANDEM_FN Engine fallback_parent(const Engine& engine) {
   if constexpr (S::can_miss) {
-    return engine.with_key(Engine::sub_key(engine.key, S::purpose));
+    return engine.with_key(Engine::sub_key(engine.key, halves(uint64_t{S::purpose})));
   } else {
     return engine;
   }

@@ -9,6 +9,7 @@
 #include "tandem/cpu/tasks.hpp"
 #include "tandem/fill/backend.hpp"
 #include "tandem/gpu/fill_kernel.hpp"
+#include "tandem/gpu/tile_kernel.hpp"
 
 #if defined(TANDEM_ON_DEVICE) && !defined(TANDEM_ON_PTX)
 #include "tandem/cpu/pack_lanes.hpp"
@@ -16,16 +17,21 @@
 
 namespace tandem::detail {
 
-struct SyclTeam {
+struct SyclGroup {
   sycl::nd_item<1> item;
   uint64_t first_group;  // of this launch
 
   uint64_t group() const { return first_group + item.get_group_linear_id(); }
+  unsigned thread() const { return item.get_local_linear_id(); }
+  void sync_group() const { sycl::group_barrier(item.get_group()); }
+};
+
+// The same in warps, whose threads need not be neighbours in the group.
+struct SyclTeam : SyclGroup {
   unsigned thread() const {
     const sycl::sub_group warp = item.get_sub_group();
     return (warp.get_group_linear_id() * gpu::WARP) + warp.get_local_linear_id();
   }
-  void sync_group() const { sycl::group_barrier(item.get_group()); }
   void sync() const { sycl::group_barrier(item.get_sub_group()); }
 
   uint32_t ballot(bool flag) const {
@@ -55,7 +61,20 @@ struct SyclTeamKernel {
 
   [[sycl::reqd_work_group_size(Kernel::THREADS), sycl::reqd_sub_group_size(gpu::WARP)]] TANDEM_INLINE void
   operator()([[maybe_unused]] sycl::nd_item<1> item) const {
-    if constexpr (PASS_HAS_KERNELS) kernel(SyclTeam{item, first_group}, memory[0]);
+    if constexpr (PASS_HAS_KERNELS) kernel(SyclTeam{{item, first_group}}, memory[0]);
+  }
+};
+
+// Tiles need no warps, so they run on any device.
+template <class Kernel>
+struct SyclTileKernel {
+  Kernel kernel;
+  uint64_t first_group;
+  sycl::local_accessor<typename Kernel::LocalMemory, 1> memory;
+
+  [[sycl::reqd_work_group_size(Kernel::THREADS)]] TANDEM_INLINE void operator()(
+      [[maybe_unused]] sycl::nd_item<1> item) const {
+    if constexpr (PASS_HAS_KERNELS) kernel(SyclGroup{item, first_group}, memory[0]);
   }
 };
 
@@ -152,7 +171,7 @@ struct Backend<Where> {
   using Wait = std::vector<sycl::event>;
   using Done = sycl::event;
 
-  static constexpr bool short_runs_alone = true;
+  static constexpr bool has_tiles = true;
 
   static bool reaches(const Where& where, const void* pointer) {
     const sycl::queue queue = shaped(where).queue;
@@ -189,10 +208,29 @@ struct Backend<Where> {
                       return SyclTeamKernel<Kernel>{kernel, first, {1, handler}};
                     });
     }
-    const cpu::Tasks tasks(cpu::StreamShape::of(plan), region, SINGLE_ITEM_TASK_ROWS);
-    return launch(where, tasks.count(), 1, sink, wait, [&](uint64_t first, sycl::handler& /*handler*/) {
-      return SyclSingleItemKernel<PlanType, Sink>{plan, region, sink, tasks, first};
-    });
+    if constexpr (PlanType::has_one_stream) {
+      const cpu::Tasks tasks(cpu::StreamShape::of(plan), region, SINGLE_ITEM_TASK_ROWS);
+      return launch(where, tasks.count(), 1, sink, wait, [&](uint64_t first, sycl::handler& /*handler*/) {
+        return SyclSingleItemKernel<PlanType, Sink>{plan, region, sink, tasks, first};
+      });
+    } else {
+      require(has_local_memory(shaped(where), sizeof(typename gpu::TileKernel<PlanType, Sink>::LocalMemory)),
+              "tandem: this device has too little local memory for this distribution's rows");
+      return run_tiles(where, plan, region, sink, wait);
+    }
+  }
+
+  template <class PlanType, class Sink>
+  static sycl::event run_tiles(const Where& where, const PlanType& plan, const Region& region,
+                               const Sink& sink, const Wait& wait) {
+    using Kernel = gpu::TileKernel<PlanType, Sink>;
+    if (!has_local_memory(shaped(where), sizeof(typename Kernel::LocalMemory)))
+      return run(where, plan, region, sink, wait);
+    const Kernel kernel(plan, region, sink);
+    return launch(where, kernel.groups(), Kernel::THREADS, sink, wait,
+                  [&](uint64_t first, sycl::handler& handler) {
+                    return SyclTileKernel<Kernel>{kernel, first, {1, handler}};
+                  });
   }
 
   template <class Function>
@@ -210,12 +248,15 @@ struct Backend<Where> {
 
   static ShapedQueue shaped(const Where& where) { return ShapedQueue{where}; }
 
+  static bool has_local_memory(const ShapedQueue& where, size_t bytes) {
+    return where.queue.get_device().get_info<sycl::info::device::local_mem_size>() >= bytes;
+  }
+
   static bool takes_teams(const ShapedQueue& where, size_t local_bytes) {
     const sycl::device device = where.queue.get_device();
     if (device.is_cpu()) return where.in_teams;
     const std::vector<size_t> sizes = device.get_info<sycl::info::device::sub_group_sizes>();
-    return std::ranges::find(sizes, gpu::WARP) != sizes.end() &&
-           device.get_info<sycl::info::device::local_mem_size>() >= local_bytes;
+    return std::ranges::find(sizes, gpu::WARP) != sizes.end() && has_local_memory(where, local_bytes);
   }
 
   // Runs `groups` groups, in as many launches as their ids need. `make(first_group, handler)` gives each
@@ -223,7 +264,7 @@ struct Backend<Where> {
   template <class Sink, class Make>
   static sycl::event launch(const Where& where, uint64_t groups, uint64_t threads, const Sink& sink,
                             const Wait& wait, const Make& make) {
-    const uint64_t most_groups = shaped(where).most_items / threads;
+    const uint64_t most_groups = greatest<uint64_t>(shaped(where).most_items / threads, 1);
     sycl::event done;
     for (uint64_t first = 0; first < groups; first += most_groups) {
       done = submit(where, wait, [&](sycl::handler& handler) {

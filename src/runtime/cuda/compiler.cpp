@@ -115,13 +115,16 @@ Binary compile(const Nvrtc& nvrtc, const std::string& source, const std::string&
 
 }  // namespace
 
-KernelName fill_kernel_name(const SamplerKind& kind, bool is_philox, bool element_alone, size_t bytes) {
+KernelName fill_kernel_name(const SamplerKind& kind, FillFlavour flavour, size_t bytes) {
+  constexpr const char* kernels[] = {"FillKernel", "TileKernel", "WalkKernel"};
   const std::string sampler = name_in_source(kind.type);
-  const std::string arguments = std::string("<tandem::detail::Plan<tandem::") +
-                                (is_philox ? "Philox4x32, " : "Tandem8x32, ") + sampler +
-                                ">, tandem::detail::Store<" + sampler + "::value_type>>";
-  if (element_alone) return {"cuda_each", "tandem::detail::OneElement" + arguments, bytes};
-  return {"cuda_fill", "tandem::detail::gpu::FillKernel" + arguments, bytes};
+  const std::string plan = std::string(flavour.has_rows ? "RowsPlan" : "Plan") +
+                           "<tandem::" + (flavour.is_philox ? "Philox4x32, " : "Tandem8x32, ") + sampler +
+                           ">";
+  return {flavour.shape == FillFlavour::walks ? "cuda_each" : "cuda_fill",
+          std::string("tandem::detail::gpu::") + kernels[flavour.shape] + "<tandem::detail::" + plan +
+              ", tandem::detail::Store<" + sampler + "::value_type>>",
+          bytes};
 }
 
 KernelName item_kernel_name(const std::type_info& function, size_t bytes) {

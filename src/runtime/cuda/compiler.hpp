@@ -17,8 +17,17 @@ struct KernelName {
   size_t bytes;          // of that type on the host, which the device must agree with
 };
 
-// A fill's kernels: by strips, or each element alone.
-KernelName fill_kernel_name(const SamplerKind& kind, bool is_philox, bool element_alone, size_t bytes);
+// Which of a sampler's kernels a fill takes.
+struct FillFlavour {
+  enum Shape : uint8_t { strips, tiles, walks };
+
+  Shape shape;
+  bool is_philox, has_rows;
+
+  unsigned number() const { return (4U * shape) + (is_philox ? 2 : 0) + (has_rows ? 1 : 0); }
+};
+
+KernelName fill_kernel_name(const SamplerKind& kind, FillFlavour flavour, size_t bytes);
 KernelName item_kernel_name(const std::type_info& function, size_t bytes);
 
 struct Binary {

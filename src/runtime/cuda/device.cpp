@@ -158,22 +158,20 @@ class CudaDevice : public Device {
 
   void each(uint64_t count, const ItemKernel& kernel) override {
     const InContext entered(card().context());
-    launch_items(card().kernel(&kernel.type, 0, [&] { return item_kernel_name(kernel.type, kernel.bytes); }),
-                 kernel.function, count);
+    const void* arguments[] = {kernel.function, &count};
+    launch(card().kernel(&kernel.type, 0, [&] { return item_kernel_name(kernel.type, kernel.bytes); }),
+           divide_up<uint64_t>(count, gpu::EACH_THREADS), gpu::EACH_THREADS, arguments);
   }
 
  protected:
   void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region,
              void* out, int64_t stride) override {
-    const InContext entered(card().context());
-    const FillLaunch fill(d, engine, start, region, out, stride);
-    Handle kernel = card().kernel(d.kind, fill.flavour(), [&] { return fill.name(); });
-    if (fill.element_alone()) {
-      launch_items(kernel, fill.argument(), region.size());
-      return;
-    }
-    const void* arguments[] = {fill.argument()};
-    launch(kernel, fill.groups(), d.kind->kernel_shape.threads, arguments);
+    launch_fill(d, {d, engine, start, nullptr, region, out, stride});
+  }
+
+  void store_rows(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const RowStreams& rows,
+                  const Region& region, void* out, int64_t stride) override {
+    launch_fill(d, {d, engine, start, &rows, region, out, stride});
   }
 
  private:
@@ -183,9 +181,10 @@ class CudaDevice : public Device {
     return *card_;
   }
 
-  void launch_items(Handle kernel, const void* function, uint64_t count) {
-    const void* arguments[] = {function, &count};
-    launch(kernel, divide_up<uint64_t>(count, gpu::EACH_THREADS), gpu::EACH_THREADS, arguments);
+  void launch_fill(const AnyDistribution& d, const FillLaunch& fill) {
+    const InContext entered(card().context());
+    launch(card().kernel(d.kind, fill.flavour().number(), [&] { return fill.name(); }), fill.groups(),
+           fill.threads(), fill.arguments().data());
   }
 
   void launch(Handle kernel, uint64_t groups, unsigned threads, const void** arguments) {

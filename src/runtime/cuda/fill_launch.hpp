@@ -2,55 +2,80 @@
 #pragma once
 
 #include "runtime/cuda/compiler.hpp"
-#include "tandem/stream/one_element.hpp"
 
 namespace tandem::runtime::cuda {
 
-// Its bytes are those of a `gpu::FillKernel`, or of a `OneElement`: a plan, a region, a sink, and for the
-// first a tiling. The kernel's source asserts that the sizes agree.
+// Its bytes are those of a kernel of tandem/gpu: a plan, a region, a sink, and but for walks a layout. The
+// kernel's source asserts that the sizes agree.
 class FillLaunch {
  public:
+  // `rows` is null for a fill from one stream.
   FillLaunch(const AnyDistribution& d, const detail::AnyEngine& engine, uint64_t start,
-             const detail::Region& region, void* out, int64_t stride)
-      : kind_(*d.kind),
-        is_philox_(engine.is_philox),
-        element_alone_(detail::has_short_runs(region, !engine.is_philox)) {
+             const RowStreams* rows, detail::Region region, void* out, int64_t stride)
+      : kind_(*d.kind), flavour_{FillFlavour::strips, engine.is_philox, rows != nullptr} {
     using namespace detail;
     copy_bytes(argument_, d.sampler, kind_.bytes);
     bytes_ = kind_.bytes;
     engine.visit([&](auto own) { append(own); });
-    (kind_.can_miss ? engine.sub(kind_.purpose) : engine).visit([&](auto own) { append(own); });
-    append(start);
-    append(region);
-    append(Store<char>{static_cast<char*>(out), stride});
-    if (element_alone_) return;
-    const gpu::Tiling tiling =
-        gpu::choose_tiling(kind_.kernel_shape, region, is_philox_ ? 1 : chunk_length_of(engine));
-    append(tiling);
-    groups_ = kind_.kernel_shape.groups(tiling, region);
+    if (rows == nullptr) {
+      (kind_.can_miss ? engine.sub(kind_.purpose) : engine).visit([&](auto own) { append(own); });
+      append(start);
+    } else {
+      append(start, rows->columns, rows->chain);
+      region = cut_into_rows(region, stride, rows->columns);
+    }
+
+    const Store<char> sink = {static_cast<char*>(out), stride};
+    const uint32_t steps = engine.is_philox ? 1 : chunk_length_of(engine);
+    if (rows != nullptr && rows->are_walks) {
+      append(region, sink);
+      items_ = rows->chain.arrays.count;
+      set_grid(FillFlavour::walks, divide_up<uint64_t>(items_, gpu::EACH_THREADS), gpu::EACH_THREADS);
+    } else if (gpu::wants_tiles(region, stride, kind_.layout.width, steps)) {
+      const gpu::TileLayout layout =
+          gpu::choose_tiles(kind_.tile_shape, region, stride, steps, rows == nullptr);
+      append(region, sink, layout);
+      set_grid(FillFlavour::tiles, layout.groups, gpu::TILE_THREADS);
+    } else {
+      const gpu::StripLayout layout = gpu::choose_strips(kind_.strip_shape, region, steps);
+      append(region, sink, layout);
+      set_grid(FillFlavour::strips, layout.groups, kind_.strip_shape.threads);
+    }
   }
 
-  bool element_alone() const { return element_alone_; }
-  const void* argument() const { return argument_; }
+  // Only the walks' kernel reads the second.
+  std::array<const void*, 2> arguments() const { return {argument_, &items_}; }
   uint64_t groups() const { return groups_; }
+  unsigned threads() const { return threads_; }
 
-  // Which of its sampler's four kernels this is.
-  unsigned flavour() const { return (is_philox_ ? 2 : 0) + (element_alone_ ? 1 : 0); }
-  KernelName name() const { return fill_kernel_name(kind_, is_philox_, element_alone_, bytes_); }
+  FillFlavour flavour() const { return flavour_; }
+  KernelName name() const { return fill_kernel_name(kind_, flavour_, bytes_); }
 
  private:
-  template <class Member>
-  void append(const Member& member) {
-    bytes_ = detail::align(bytes_, alignof(Member));
-    detail::copy_bytes(argument_ + bytes_, &member, sizeof(member));
-    bytes_ += sizeof(member);
+  template <class... Members>
+  void append(const Members&... members) {
+    (append_one(&members, sizeof(Members), alignof(Members)), ...);
+  }
+
+  void append_one(const void* member, size_t size, unsigned alignment) {
+    bytes_ = detail::align(bytes_, alignment);
+    detail::copy_bytes(argument_ + bytes_, member, size);
+    bytes_ += size;
+  }
+
+  void set_grid(FillFlavour::Shape shape, uint64_t groups, unsigned threads) {
+    flavour_.shape = shape;
+    groups_ = groups;
+    threads_ = threads;
   }
 
   const SamplerKind& kind_;
-  bool is_philox_, element_alone_;
+  FillFlavour flavour_;
   size_t bytes_;
-  uint64_t groups_ = 0;
-  alignas(8) unsigned char argument_[sizeof(detail::ParameterArrays) + sizeof(detail::Region) + 128];
+  uint64_t groups_ = 0, items_ = 0;
+  unsigned threads_ = 0;
+  alignas(8) unsigned char argument_[sizeof(detail::ParameterArrays) + sizeof(detail::KeyChain) +
+                                     sizeof(detail::Region) + 256];
 };
 
 }  // namespace tandem::runtime::cuda

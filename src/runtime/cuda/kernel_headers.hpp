@@ -4,7 +4,7 @@
 #include "runtime/script.hpp"
 #include "tandem/cuda/kernels.hpp"
 #include "tandem/distributions.hpp"
+#include "tandem/gpu/walk_kernel.hpp"
 #include "tandem/philox.hpp"
-#include "tandem/stream/one_element.hpp"
 #include "tandem/torch/layout.hpp"
 #include "tandem/torch/maps.hpp"

@@ -7,14 +7,14 @@ namespace {
 
 using namespace detail;
 
-SyclStore store_for(const SamplerKind& kind, bool is_philox) {
+SyclStore store_for(const SamplerKind& kind, bool is_philox, bool for_rows) {
   static const SyclStores stores = []<size_t... Part>(std::index_sequence<Part...>) {
     SyclStores all;
     (add_sycl_stores<Part>(all), ...);
     return all;
   }(std::make_index_sequence<TANDEM_SYCL_PARTS>());
   const auto found = stores.find(kind.type);
-  return found == stores.end() ? nullptr : found->second[is_philox ? 1 : 0];
+  return found == stores.end() ? nullptr : found->second[(for_rows ? 2 : 0) + (is_philox ? 1 : 0)];
 }
 
 class SyclDevice : public Device {
@@ -28,8 +28,8 @@ class SyclDevice : public Device {
            (where_.in_teams ? "_teams" : "");
   }
 
-  bool has(const AnyDistribution& d, const AnyGenerator& rng) const override {
-    return store_for(*d.kind, engine_of(rng).is_philox) != nullptr;
+  bool has(const AnyDistribution& d, const AnyGenerator& rng, bool for_rows) const override {
+    return store_for(*d.kind, engine_of(rng).is_philox, for_rows) != nullptr;
   }
 
   std::shared_ptr<void> allocate(size_t bytes) override { return sycl_allocate(where_.queue, bytes); }
@@ -53,14 +53,23 @@ class SyclDevice : public Device {
  protected:
   void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region,
              void* out, int64_t stride) override {
-    const SyclStore function = store_for(*d.kind, engine.is_philox);
-    if (function == nullptr)
-      throw Unavailable(
-          "tandem: this build has no SYCL kernel for this distribution; see TANDEM_SYCL_SAMPLERS");
-    function(where_, d.sampler, engine, start, region, out, stride);
+    kernel_for(d, engine, false)(where_, d.sampler, engine, start, nullptr, region, out, stride);
+  }
+
+  void store_rows(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const RowStreams& rows,
+                  const Region& region, void* out, int64_t stride) override {
+    kernel_for(d, engine, true)(where_, d.sampler, engine, start, &rows, region, out, stride);
   }
 
  private:
+  static SyclStore kernel_for(const AnyDistribution& d, const AnyEngine& engine, bool for_rows) {
+    const SyclStore function = store_for(*d.kind, engine.is_philox, for_rows);
+    if (function == nullptr)
+      throw Unavailable(
+          "tandem: this build has no SYCL kernel for this distribution; see TANDEM_SYCL_SAMPLERS");
+    return function;
+  }
+
   ShapedQueue where_;
   size_t number_;
 };

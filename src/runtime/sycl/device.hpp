@@ -16,11 +16,12 @@ std::shared_ptr<Device> sycl_device(const detail::ShapedQueue& where, size_t num
 const detail::ShapedQueue* queue_of(const Device& device);
 
 using SyclStore = void (*)(const detail::ShapedQueue& where, const void* sampler,
-                           const detail::AnyEngine& engine, uint64_t start, const detail::Region& region,
-                           void* out, int64_t stride);
+                           const detail::AnyEngine& engine, uint64_t start, const RowStreams* rows,
+                           const detail::Region& region, void* out, int64_t stride);
 
-// For each type of sampler, with Tandem8x32 and with Philox4x32. One that this build leaves out is null.
-using SyclStores = std::unordered_map<std::type_index, std::array<SyclStore, 2>>;
+// For each type of sampler, with Tandem8x32 and with Philox4x32, and then the same for rows. One that this
+// build leaves out is null.
+using SyclStores = std::unordered_map<std::type_index, std::array<SyclStore, 4>>;
 
 // Adds the samplers that part `Part` of the build has compiled.
 template <size_t Part>

@@ -2,7 +2,7 @@
 // share of the samplers, so that they compile side by side. TANDEM_SYCL_SAMPLERS says which samplers there
 // are.
 #include "runtime/sycl/device.hpp"
-#include "tandem/fill/slice.hpp"
+#include "tandem/fill/rows.hpp"
 
 namespace tandem::runtime {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 using namespace detail;
 
 // `typical` is one sampler for each mix of the traits that shape a kernel. `shared` leaves out arrays of
-// parameters.
+// parameters. Only `all` has rows for more than a few samplers.
 enum class Samplers : uint8_t { typical, shared, all };
 constexpr Samplers CHOSEN = Samplers::TANDEM_SYCL_SAMPLERS;
 
@@ -38,15 +38,28 @@ constexpr auto traits_of(bool is_philox) {
                     S::values == 2 && sizeof(typename S::value_type) == 2);
 }
 
-template <class Engine, class S>
-void store(const ShapedQueue& where, const void* sampler, const AnyEngine& any, uint64_t start,
-           const Region& region, void* out, int64_t stride) {
+// Rows reuse the fills' kernels and maps, so still fewer tell theirs apart.
+template <class S>
+constexpr auto row_traits_of(bool is_philox) {
+  return is_philox ? 0U : (S::per_element ? S::values : 2 + S::values + (S::can_miss ? 2 : 0));
+}
+
+template <class Engine, class S, bool ForRows>
+void store(const ShapedQueue& where, const void* erased, const AnyEngine& any, uint64_t start,
+           [[maybe_unused]] const RowStreams* rows, const Region& region, void* out, int64_t stride) {
   Engine engine{};
   any.visit([&](auto own) {
     if constexpr (std::is_same_v<decltype(own), Engine>) engine = own;
   });
-  run_slice(where, make_plan(*static_cast<const S*>(sampler), engine, start), region,
-            store_to(static_cast<typename S::value_type*>(out), stride), {});
+  const S& sampler = *static_cast<const S*>(erased);
+  const auto sink = store_to(static_cast<typename S::value_type*>(out), stride);
+  if constexpr (ForRows) {
+    const RowsPlan<Engine, S> plan{sampler, engine, start, rows->columns, rows->chain};
+    rows->are_walks ? run_rows(where, plan, std::true_type{}, region, sink, {})
+                    : run_rows(where, plan, std::false_type{}, region, sink, {});
+  } else {
+    run_slice(where, make_plan(sampler, engine, start), region, sink, {});
+  }
 }
 
 template <class... S, size_t... I>
@@ -57,10 +70,16 @@ void add_all(SyclStores& stores, TypeList<S...> /*samplers*/, std::index_sequenc
       return std::ranges::find(traits, traits[place]) == traits.begin() + place;
     return CHOSEN == Samplers::all || !std::array{S::per_element...}[place];
   };
+  constexpr auto has_rows = [](size_t place, bool is_philox) {
+    const std::array traits = {row_traits_of<S>(is_philox)...};
+    return CHOSEN == Samplers::all || std::ranges::find(traits, traits[place]) == traits.begin() + place;
+  };
   const auto add = [&]<class Sampler, size_t Place>() {
     if constexpr (Place % TANDEM_SYCL_PARTS == TANDEM_SYCL_PART) {
-      if constexpr (is_chosen(Place, false)) stores[typeid(Sampler)][0] = store<Tandem8x32, Sampler>;
-      if constexpr (is_chosen(Place, true)) stores[typeid(Sampler)][1] = store<Philox4x32, Sampler>;
+      if constexpr (is_chosen(Place, false)) stores[typeid(Sampler)][0] = store<Tandem8x32, Sampler, false>;
+      if constexpr (is_chosen(Place, true)) stores[typeid(Sampler)][1] = store<Philox4x32, Sampler, false>;
+      if constexpr (has_rows(Place, false)) stores[typeid(Sampler)][2] = store<Tandem8x32, Sampler, true>;
+      if constexpr (has_rows(Place, true)) stores[typeid(Sampler)][3] = store<Philox4x32, Sampler, true>;
     }
   };
   (add.template operator()<S, I>(), ...);

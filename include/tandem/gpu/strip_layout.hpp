@@ -29,24 +29,23 @@ struct Shape {
 };
 
 // The same for every run of a region. It depends on no position or address, which only a kernel may know.
-struct Tiling {
+struct StripLayout {
+  uint64_t groups;
   uint64_t strips_per_run;
-  uint32_t strip_rows;  // a power of two, 4 or more; strips start at its multiples, so that few need to seek
+  // A multiple of 4. Where a run has several strips it is a power of two, and they start at its multiples, so
+  // that few need to seek.
+  uint32_t strip_rows;
 };
 
 // What a launcher must know of a kernel. It holds no types, so that a kernel can be chosen at run time.
-struct KernelShape {
+struct StripShape {
   unsigned threads;     // of a group
   uint32_t strip_rows;  // where the fill is large
   unsigned row, line;   // as in `Shape`
-
-  TANDEM_FN uint64_t groups(const Tiling& tiling, const Region& region) const {
-    return divide_up<uint64_t>(tiling.strips_per_run * region.runs, threads / ROW_BLOCKS);
-  }
 };
 
 template <class S, class Sink>
-TANDEM_FN constexpr KernelShape kernel_shape() {
+TANDEM_FN constexpr StripShape strip_shape() {
   // A table is copied once a group, so those groups are larger, as far as local memory holds their misses.
   // Longer strips spread the set-up and the last, half-empty retry; shorter ones keep the stores closer
   // together.
@@ -56,9 +55,18 @@ TANDEM_FN constexpr KernelShape kernel_shape() {
 }
 
 // `chunk_length` is 1 for an engine that starts anywhere at no cost.
-TANDEM_FN Tiling choose_tiling(const KernelShape& shape, const Region& region, uint32_t chunk_length) {
+TANDEM_FN StripLayout choose_strips(const StripShape& shape, const Region& region, uint32_t chunk_length) {
   constexpr uint64_t enough_strips = 4096;  // to keep a large card busy
   const auto run_rows = divide_up<uint64_t>(region.length, shape.row);
+  const uint64_t most_rows =
+      run_rows + divide_up<uint64_t>(((region.length - 1) % shape.row) + shape.line, shape.row) - 1;
+  const auto layout = [&](uint64_t strips, uint32_t rows) {
+    return StripLayout{divide_up<uint64_t>(strips * region.runs, shape.threads / ROW_BLOCKS), strips, rows};
+  };
+  // Cutting short runs would leave many strips empty, and most rounds ragged.
+  if (region.runs > 1 && run_rows <= (region.runs < enough_strips ? 8 : 256))
+    return layout(1, static_cast<uint32_t>(align(most_rows, WINDOW_ROWS)));
+
   uint32_t rows = greatest(chunk_length, shape.strip_rows);
   const uint64_t all_rows = run_rows * region.runs;
   // A run wastes about a strip at its ends, and the last groups leave part of the card idle.
@@ -66,9 +74,7 @@ TANDEM_FN Tiling choose_tiling(const KernelShape& shape, const Region& region, u
          (run_rows < uint64_t{8} * rows || all_rows < (rows > 32 ? 24 : 4) * enough_strips * rows))
     rows /= 2;
   while (rows > WINDOW_ROWS && (all_rows < enough_strips * rows || rows / 2 > run_rows)) rows /= 2;
-  const uint64_t most_rows =
-      run_rows + divide_up<uint64_t>(((region.length - 1) % shape.row) + shape.line, shape.row) - 1;
-  return {divide_up<uint64_t>(most_rows + rows - 1, rows), rows};
+  return layout(divide_up<uint64_t>(most_rows + rows - 1, rows), rows);
 }
 
 TANDEM_FN unsigned checked_groups(uint64_t groups) {
@@ -92,25 +98,27 @@ struct StripStart {
   uint32_t shift;  // and how many bits into that row
 };
 
-// Strip `number` of a run of `length` elements.
+// Strip `number` of a run of `length` elements. The run starts with element `in_stream` of those from bit
+// `start` on.
 template <class S, class Sink>
-TANDEM_FN StripStart locate_strip(const Tiling& tiling, uint64_t number, uint64_t start, const Run& run,
-                                  uint64_t length, const Sink& sink) {
+TANDEM_FN StripStart locate_strip(const StripLayout& layout, uint64_t number, uint64_t start,
+                                  uint64_t in_stream, const Run& run, uint64_t length, const Sink& sink) {
   using Sizes = Shape<S, Sink>;
   uint32_t lead = 0;  // elements before the run
   if constexpr (Sink::takes_packets)
     lead = static_cast<uint32_t>(sink.for_run(run).address() / Sizes::size) % Sizes::line;
-  const bool splits_pair = (static_cast<uint32_t>(run.index) - lead) % S::values != 0;
+  const bool splits_pair = (static_cast<uint32_t>(in_stream) - lead) % S::values != 0;
   if (splits_pair) lead = (lead - 1) % Sizes::line;
 
-  const uint64_t position = start + (run.index * S::width);
+  const uint64_t position = start + (in_stream * S::width);
   const uint32_t within = (static_cast<uint32_t>(position) % ROW_BITS) + ROW_BITS - (lead * S::width);
   const int64_t row = static_cast<int64_t>(position / ROW_BITS) + (within / ROW_BITS) - 1;
-  const uint32_t off_grid = static_cast<uint32_t>(row) & (tiling.strip_rows - 1);
-  const int64_t rows_in = static_cast<int64_t>(number * tiling.strip_rows) - off_grid;
+  const uint32_t off_grid =
+      layout.strips_per_run == 1 ? 0 : static_cast<uint32_t>(row) & (layout.strip_rows - 1);
+  const int64_t rows_in = static_cast<int64_t>(number * layout.strip_rows) - off_grid;
 
   const int64_t origin = (rows_in * Sizes::row) - lead;
-  const int64_t size = int64_t{tiling.strip_rows} * Sizes::row;
+  const int64_t size = int64_t{layout.strip_rows} * Sizes::row;
   return {{run.offset + (origin * sink.step()), 0, 0, splits_pair && Sink::takes_packets,
            run.index + static_cast<uint64_t>(origin), static_cast<uint32_t>(greatest<int64_t>(-origin, 0)),
            static_cast<uint32_t>(greatest<int64_t>(least(static_cast<int64_t>(length) - origin, size), 0))},
