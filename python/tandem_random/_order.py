@@ -56,7 +56,7 @@ class Order:
         if is_on_device(index):
             check_device_indices("index", index)
             out = empty_beside(index, tuple(index.shape), "int64")
-            self._entries.take(index.reshape(-1), out.reshape(-1))
+            self._entries.take(index.ravel(), out.ravel())
             return out
         array = host_integers("index", index)
         if array.size != 0 and not np.can_cast(array.dtype, np.int64):

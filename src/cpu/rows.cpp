@@ -1,9 +1,10 @@
-// A stream for each row. There are three ways, by the rows' length:
+// A stream for each row. The way depends on the rows' length:
 //
 // - Short rows take a lane each, and their bits are then mapped together. A row with a miss is made again
 // alone.
 // - A long child is an ordinary fill.
-// - A long walk is stepped alone, since it is serial, but mapped in vectors.
+// - Long walks take a lane each too. If the sampler can miss, each is stepped alone, but still mapped in
+// vectors.
 #include "tandem/cpu/rows.hpp"
 
 #include <algorithm>
@@ -65,6 +66,13 @@ void gather_numbers(const KeyChain& chain, const KeyChain::Link& link, uint64_t 
   for (size_t i = 0; i < rows; ++i) copy_bytes(&blocks[i].w[2 * half], &numbers[i], 8);
 }
 
+// The id and the step of each row. `addresses` has room for whole vectors.
+void gather_addresses(const KeyChain& chain, uint64_t first, size_t rows, Block* addresses) {
+  std::fill(addresses + rows, addresses + align(rows, MOST_LANES), Block{});
+  for (size_t half = 0; half < 2; ++half)
+    gather_numbers(chain, chain.links[half], first, rows, half, addresses);
+}
+
 // `keys` has room for whole vectors.
 void derive(const Kernels& kernels, const AnyEngine& parent, const KeyChain& chain, uint64_t first,
             size_t rows, Key* keys) {
@@ -123,6 +131,12 @@ void map(const Kernels& kernels, const RowsJob& job, const Units& units, const I
   job.functions->map(job.sampler, kernels, units, indices);
 }
 
+// How many units of a long walk to make at once: whole blocks, whose bits and values fit a short row.
+size_t piece_units(const RowsJob& job) {
+  return 8 * SHORT_ROW_BYTES /
+         greatest<size_t>(job.unit_bits(), 8 * job.layout.values * std::bit_ceil(job.element_bytes));
+}
+
 // One walk, a piece at a time. A miss takes more of the walk's own bits, which moves all later elements, so a
 // piece counts only as far as its first miss.
 template <class Engine>
@@ -138,8 +152,7 @@ class LoneWalk {
   template <class Put>
   void run(const Put& put) {
     const size_t per_unit = job_.layout.values;
-    const size_t most = SHORT_ROW_BYTES * 8 /
-                        greatest<size_t>(job_.unit_bits(), 8 * per_unit * std::bit_ceil(job_.element_bytes));
+    const size_t most = piece_units(job_);
     size_t ahead = job_.can_miss() ? least<size_t>(most, 32) : most;
     for (uint64_t column = 0; column < job_.columns;) {
       const size_t units =
@@ -215,6 +228,34 @@ TANDEM_INLINE void copy_roughly(unsigned char* to, const unsigned char* from, si
   for (size_t at = 0; at < bytes; at += 16, from += from_step) copy_bytes(to + at, from, 16);
 }
 
+// Up to `MOST_LANES` long walks of a sampler that cannot miss, a piece of each at a time.
+void store_walks_in_lanes(const Kernels& kernels, const RowsJob& job, uint64_t first, size_t rows,
+                          const Output& output) {
+  alignas(64) Block addresses[MOST_LANES];
+  gather_addresses(*job.chain, first, rows, addresses);
+  WalkStates states;
+  Buffer blocks;
+  alignas(64) unsigned char bits[SHORT_ROW_BYTES + OVERREAD_BYTES];
+  alignas(64) unsigned char values[SHORT_ROW_BYTES];
+  const size_t piece = piece_units(job) * job.layout.values;
+  for (uint64_t column = 0; column < job.columns; column += piece) {
+    const size_t count = least<uint64_t>(piece, job.columns - column);
+    const size_t units = divide_up<size_t>(count, job.layout.values);
+    const RowBlocks wanted = {rows, column * job.layout.width / BLOCK_BITS,
+                              divide_up<size_t>(units * job.unit_bits(), BLOCK_BITS),
+                              reinterpret_cast<Block*>(blocks.bytes), MOST_LANES};
+    kernels.rows_of(job.engine).write_walks(job.engine.key, addresses, wanted, &states);
+    for (size_t i = 0; i < rows; ++i) {
+      const uint64_t index = ((first + i) * job.columns) + column;
+      unsigned char* const direct = count % job.layout.values == 0 ? output.packed_at(index) : nullptr;
+      copy_roughly(bits, blocks.bytes + (i * sizeof(Block)), MOST_LANES * sizeof(Block),
+                   wanted.count * sizeof(Block));
+      map(kernels, job, {bits, 0, units, direct != nullptr ? direct : values, nullptr}, {index});
+      if (direct == nullptr) output.put(index, values, count);
+    }
+  }
+}
+
 // The sizes of a short row. It is mapped in whole bytes and whole pairs, so it may have spare elements.
 struct ShortRow {
   explicit ShortRow(const RowsJob& job)
@@ -287,10 +328,8 @@ class ShortRows {
     const RowBlocks wanted = {rows, job_.start / BLOCK_BITS, row_.blocks, out, pass_rows_};
     const RowKernels& own = kernels_.rows_of(job_.engine);
     if (job_.are_walks) {
-      std::fill(keys_ + rows, keys_ + align(rows, MOST_LANES), Block{});
-      for (size_t half = 0; half < 2; ++half)
-        gather_numbers(*job_.chain, job_.chain->links[half], first, rows, half, keys_);
-      own.write_walks(job_.engine.key, keys_, wanted);
+      gather_addresses(*job_.chain, first, rows, keys_);
+      own.write_walks(job_.engine.key, keys_, wanted, nullptr);
     } else {
       derive(kernels_, job_.engine, *job_.chain, first, rows, keys_);
       own.write_streams(job_.engine.log_chunk_length, keys_, wanted);
@@ -356,19 +395,24 @@ void store_rows(const Cpu& where, const RowsJob& job, const Region& region, void
 
   const Kernels& kernels = kernels_for(where.instructions);
   const Output output = {region, static_cast<unsigned char*>(out), stride, job.element_bytes};
+  const bool in_lanes = !job.can_miss();
   const auto work = [&](const Share& share) {
     if (are_short) {
       ShortRows(kernels, job, output).store(share.first_run, share.end_run);
       return;
     }
-    for (uint64_t row = share.first_run; row < share.end_run; ++row) {
+    uint64_t row = share.first_run;
+    for (; in_lanes && share.end_run - row >= 4; row += least<uint64_t>(MOST_LANES, share.end_run - row))
+      store_walks_in_lanes(kernels, job, row, least<uint64_t>(MOST_LANES, share.end_run - row), output);
+    for (; row < share.end_run; ++row) {
       store_walk(kernels, job, row, [&](uint64_t column, const unsigned char* values, size_t count) {
         output.put((row * job.columns) + column, values, count);
       });
     }
   };
-  // A task takes whole rows, since a walk cannot start in its middle.
-  shape.per_row = greatest(shape.per_row, divide_up(job.columns, TASK_ROWS));
+  // A task takes whole rows, since a walk cannot start in its middle, and enough of them to fill the lanes.
+  shape.per_row =
+      greatest(shape.per_row, divide_up(job.columns, TASK_ROWS / ((in_lanes ? MOST_LANES : 1) + 1)));
   share_out(where, {{0, 0}, job.columns, job.chain->arrays.count, 0, {}}, shape, std::cref(work));
 }
 

@@ -40,17 +40,17 @@ void places_on(const Where& where, int64_t* out, uint64_t count, const Permutati
     run_order(where, order, count, place_of, PutIndex<int64_t>{out}, {});
   };
   const auto* array = std::get_if<ArrayView>(&places);
+  require(array == nullptr || count < 2 || array->strides[0] == 1, "tandem: the array of places has gaps");
   if (array == nullptr) {
     run(std::get<PlacesFrom>(places));
   } else if (!array->on_device) {
-    require(array->type == Type::i64 && (count < 2 || array->strides[0] == 1),
-            "tandem: places on the host are int64, without gaps");
+    require(array->type == Type::i64, "tandem: places on the host are int64");
     check_places({static_cast<const int64_t*>(array->data), count}, order.size());
-    run(PlacesAt<int64_t>{static_cast<const int64_t*>(array->data), 1, order.size()});
+    run(PlacesAt<int64_t>{static_cast<const int64_t*>(array->data), order.size()});
   } else if constexpr (std::is_pointer_v<Where>) {
     with_type(array->type.value_or(Type::boolean), [&]<class T>(T /*value*/) {
       if constexpr (is_index<T>) {
-        run(PlacesAt<T>{static_cast<const T*>(array->data), array->strides[0], order.size()});
+        run(PlacesAt<T>{static_cast<const T*>(array->data), order.size()});
       } else {
         throw TypeMismatch("tandem: indices are integers of 32 or 64 bits");
       }

@@ -26,8 +26,7 @@ struct ItemKernel {
   void (*run_on_host)(const void* function, uint64_t first, uint64_t end);
 };
 
-// Places of a permutation: evenly spaced, or those in an array of one axis. On the host that holds int64,
-// without gaps.
+// Places of a permutation: evenly spaced, or those in an array without gaps, which on the host holds int64.
 using Places = std::variant<detail::PlacesFrom, ArrayView>;
 
 class Device {

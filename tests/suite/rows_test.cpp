@@ -119,7 +119,7 @@ TEST_P(RowsOfStreams, MayBeManyOrLong) {
   if (&device() == &host()) GTEST_SKIP() << "the reference is too slow for large fills";
   for (const std::optional<uint64_t> step : {std::optional<uint64_t>(), std::optional<uint64_t>(3)}) {
     check("standard_normal f32", 40001, 3, step);
-    check("standard_normal f32", 5, 300001, step);
+    for (int turn = 0; turn < 4; ++turn) check("standard_normal f32", 5, 300001, step);
     check("standard_normal f32", 5000, 128, step);
   }
 }

@@ -29,7 +29,7 @@ struct EngineKernels {
 struct RowKernels {
   void (*derive_keys)(Key*, const Block*, size_t, bool);
   void (*write_streams)(uint32_t, const Key*, const RowBlocks&);
-  void (*write_walks)(Key, const Block*, const RowBlocks&);
+  void (*write_walks)(Key, const Block*, const RowBlocks&, WalkStates*);
 };
 
 template <class S>

@@ -79,15 +79,34 @@ TANDEM_FN void write_streams([[maybe_unused]] uint32_t log_chunk_length, const K
   }
 }
 
-// The first blocks of the walk at each address, which is an id and then a step.
+// Where `MOST_LANES` walks have got to, in a form that is the kernel's own.
+struct WalkStates {
+  alignas(64) unsigned char bytes[MOST_LANES * 2 * sizeof(Block)];
+};
+
+// Blocks of the walk at each address, which is an id and then a step. Without `saved` they are its first
+// ones. With it there are up to `MOST_LANES` rows, and each call goes on from the last.
 template <class Simd, class Engine>
-TANDEM_FN void write_walks(Key key, const Block* addresses, const RowBlocks& shared_wanted) {
+TANDEM_FN void write_walks(Key key, const Block* addresses, const RowBlocks& shared_wanted,
+                           WalkStates* saved) {
   using Lanes = BlockLanes<Simd>;
+  using State = decltype(Engine::start_walk(key, Lanes::load(addresses)));
+  static_assert(sizeof(State) * MOST_LANES / Lanes::LANES <= sizeof(WalkStates));
   const RowBlocks wanted = shared_wanted;
   for (size_t i = 0; i < wanted.rows; i += Lanes::LANES) {
-    auto state = Engine::start_walk(key, Lanes::load(addresses + i));
-    for (size_t b = 0; b < wanted.count; ++b)
+    State state{};
+    if (wanted.first != 0)
+      copy_bytes(&state, saved->bytes + (i / Lanes::LANES * sizeof(State)), sizeof(State));
+    for (size_t b = 0; b < wanted.count; ++b) {
+      const uint64_t number = wanted.first + b + 1;
+      if (number == 1 || number % EPOCH_BLOCKS == 0)
+        state = Engine::start_walk(key, Lanes::load(addresses + i), number / EPOCH_BLOCKS);
       Lanes::store(wanted.out + (b * wanted.pitch) + i, Engine::next(state));
+    }
+    if (saved != nullptr) {
+      const State last = state;  // so that `state` can stay in registers
+      copy_bytes(saved->bytes + (i / Lanes::LANES * sizeof(State)), &last, sizeof(State));
+    }
   }
 }
 

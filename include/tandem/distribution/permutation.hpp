@@ -134,11 +134,10 @@ struct PlacesFrom {
 template <class Index>
 struct PlacesAt {
   const Index* array;
-  int64_t stride;
   uint64_t n;
 
   TANDEM_FN uint64_t operator()(uint64_t i) const {
-    const auto place = static_cast<uint64_t>(array[static_cast<int64_t>(i) * stride]);
+    const auto place = static_cast<uint64_t>(array[i]);
     return std::is_signed_v<Index> ? place + (n & (0 - (place >> 63))) : place;
   }
 };

@@ -82,8 +82,8 @@ struct Philox4x32 {
   };
 
   template <class U>
-  static TANDEM_FN WalkState<U> start_walk(const Key& key, const Words<U>& address) {
-    return {detail::join(key.w[0], key.w[1]),
+  static TANDEM_FN WalkState<U> start_walk(const Key& key, const Words<U>& address, uint64_t epoch = 0) {
+    return {detail::join(key.w[0], key.w[1]) + (epoch == 0 ? 0 : (epoch * detail::EPOCH_BLOCKS) - 1),
             {{address.w[0], address.w[1], address.w[2] ^ U(key.w[2]), address.w[3] ^ U(key.w[3])}}};
   }
 

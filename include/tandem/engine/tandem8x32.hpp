@@ -101,10 +101,12 @@ struct Tandem8x32 {
                     derive(key, block, 0xd2511f53, static_cast<uint32_t>(index >> 1)));
   }
 
-  // `next` then gives a walk's first 65535 blocks.
+  // A walk at the start of an epoch. `next` then gives its blocks.
   template <class U>
-  static TANDEM_FN State<U> start_walk(const Key& key, const Words<U>& address) {
-    return mix(State<U>{address, detail::broadcast<U>(key)});
+  static TANDEM_FN State<U> start_walk(const Key& key, const Words<U>& address, uint64_t epoch = 0) {
+    const detail::Wide<uint32_t> count = detail::halves(epoch);
+    return mix(State<U>{
+        address, detail::broadcast<U>({{key.w[0] ^ count.low, key.w[1] ^ count.high, key.w[2], key.w[3]}})});
   }
 
   // The blocks of one light generator.
@@ -113,7 +115,7 @@ struct Tandem8x32 {
     TANDEM_FN Walker(const Key& key, const Block& address)
         : key_(key), address_(address), state_(start_walk(key, address)) {}
 
-    // `afresh` comes once in 65536 calls.
+    // `afresh` marks the first block of each later epoch.
     TANDEM_FN Block advance(bool afresh) {
       if (TANDEM_RARELY(afresh)) state_ = restart(key_, address_, ++epoch_);
       return next(state_);
@@ -123,8 +125,7 @@ struct Tandem8x32 {
     // A call, so that a draw stays small enough for its caller's loop to be unrolled.
     static TANDEM_HOST_DEVICE TANDEM_NOINLINE State<uint32_t> restart(Key key, Block address,
                                                                       uint64_t epoch) {
-      const detail::Wide<uint32_t> count = detail::halves(epoch);
-      return start_walk({{key.w[0] ^ count.low, key.w[1] ^ count.high, key.w[2], key.w[3]}}, address);
+      return start_walk(key, address, epoch);
     }
 
     Key key_;

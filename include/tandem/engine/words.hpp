@@ -28,6 +28,9 @@ inline constexpr unsigned ROW_BLOCKS = 8;
 inline constexpr unsigned ROW_WORDS = 32;
 inline constexpr unsigned ROW_BITS = 1024;
 
+// A walk's blocks count from 1, and a new epoch starts at each multiple of this.
+inline constexpr uint32_t EPOCH_BLOCKS = 65536;
+
 TANDEM_FN Key make_words(uint64_t low, uint64_t high) {
   return {{halves(low).low, halves(low).high, halves(high).low, halves(high).high}};
 }

@@ -66,7 +66,7 @@ class Walk : public detail::Draws<Walk<Engine>> {
  private:
   friend class detail::Draws<Walk>;
 
-  TANDEM_FN Block advance() { return walker_.advance(words_ % (4 * 65536) == 0); }
+  TANDEM_FN Block advance() { return walker_.advance(words_ % (4 * detail::EPOCH_BLOCKS) == 0); }
 
   template <class S>
   TANDEM_FN detail::Unit<S> sample_unit(const S& sampler) {
