@@ -11,6 +11,34 @@
 namespace tandem {
 namespace detail {
 
+// `write(i, read(i))` for each `i` below `count`. At -O2, g++ vectorises only loops of a known length whose
+// writes cannot change their reads.
+template <class Read, class Write>
+TANDEM_INLINE void in_sixteens(size_t count, const Read& read, const Write& write) {
+  size_t first = 0;
+  for (; first + 16 <= count; first += 16) {
+    uint32_t values[16];
+    TANDEM_UNROLL
+    for (size_t i = 0; i < 16; ++i) values[i] = read(first + i);
+    TANDEM_UNROLL
+    for (size_t i = 0; i < 16; ++i) write(first + i, values[i]);
+  }
+  for (; first < count; ++first) write(first, read(first));
+}
+
+// Applies the bijection again to the few results that are `n` or more. It looks for them 16 at a time, which
+// the compiler vectorises. `results` has room for that, and `n` is at most 2^31.
+inline void walk_on(const Feistel& network, uint32_t* results, size_t count) {
+  const auto last = static_cast<uint32_t>(network.n - 1);
+  for (size_t first = 0; first < count; first += 16) {
+    uint32_t signs = 0;
+    for (size_t i = 0; i < 16; ++i) signs |= last - results[first + i];
+    for (size_t i = first; TANDEM_RARELY(signs >> 31 != 0) && i < least(first + 16, count); ++i) {
+      if (results[i] > last) results[i] = static_cast<uint32_t>(network.walk(results[i]));
+    }
+  }
+}
+
 // All the places must exist.
 template <class PlaceOf, class Put>
 void run_order(const Cpu& where, const Permutation& order, uint64_t k, const PlaceOf& place_of,
@@ -29,15 +57,18 @@ void run_order(const Cpu& where, const Permutation& order, uint64_t k, const Pla
     auto* bytes = reinterpret_cast<unsigned char*>(cells);
     for (; first < end; first += batch) {
       const size_t count = least<uint64_t>(batch, end - first);
-      for (size_t i = 0; i < count; ++i) {
-        const auto place = static_cast<uint32_t>(places(first + i));
-        cells[i] = (place & ((1U << shift) - 1)) | (place >> shift << 16);
-      }
+      in_sixteens(
+          count, [&](size_t i) { return static_cast<uint32_t>(places(first + i)); },
+          [&](size_t i, uint32_t place) {
+            cells[i] = (place & ((1U << shift) - 1)) | (place >> shift << 16);
+          });
       for (uint32_t i = 0; i < network.rounds; ++i)
         kernels.map_units(network.round(i), cpu::Units{bytes, 0, count, bytes, nullptr});
       for (uint32_t& cell : cells) cell = (cell & 0xffff) | (cell >> 16 << shift);
-      for (size_t i = 0; i < count; ++i)
-        put(first + i, TANDEM_RARELY(cells[i] >= order.size()) ? network.walk(cells[i]) : cells[i]);
+      walk_on(network, cells, count);
+      in_sixteens(
+          count, [&](size_t i) { return cells[i]; },
+          [&](size_t i, uint32_t index) { put(first + i, index); });
     }
   });
 }
