@@ -25,11 +25,10 @@ inline void check_places(std::span<const int64_t> places, uint64_t n) {
   };
   uint64_t all = 0;
   for (const int64_t place : places) all |= signs(place);
-  for (size_t i = 0; all >> 63 != 0; ++i) {
-    if (signs(places[i]) >> 63 != 0)
-      throw std::out_of_range("index " + std::to_string(places[i]) + " is out of range for an order of " +
-                              std::to_string(n));
-  }
+  if (all >> 63 == 0) return;
+  const int64_t bad = *std::ranges::find_if(places, [&](int64_t place) { return signs(place) >> 63 != 0; });
+  throw std::out_of_range("index " + std::to_string(bad) + " is out of range for an order of " +
+                          std::to_string(n));
 }
 
 template <class Where>

@@ -50,6 +50,18 @@ def test_fast_math_changes_only_the_unfenced_control(tmp_path):
     assert control != recorded()[1]
 
 
+@on_x86
+@pytest.mark.parametrize("flags", ["-O2", "-O3 -flto", "-O3 -ffast-math"])
+def test_exact_arithmetic_rounds_once_and_is_vectorised(tmp_path, flags):
+    options = [*flags.split(), "-march=haswell", "-fopt-info-vec-optimized"]
+    report = compile_with("g++", *options, SOURCES / "exact_in_a_loop.cpp", "-o", tmp_path / "loop").stderr
+    run(tmp_path / "loop")
+    if "fast-math" not in flags:
+        source = (SOURCES / "exact_in_a_loop.cpp").read_text()
+        line = source[: source.index("// the loop under test")].count("\n") + 1
+        assert len(re.findall(rf"exact_in_a_loop.cpp:{line}:.*loop vectorized", report)) >= 2
+
+
 HOST_FLAGS = [
     "-O0",
     "-Os -ffast-math",

@@ -57,6 +57,41 @@ struct ExactType {
 template <class Chosen, class... Operands>
 using Exact = typename ExactType<Chosen, Operands...>::Type;
 
+// A fence keeps a loop from being vectorised, so where g++ has a fused multiply-add, that takes its place.
+// One that is written out is never joined with its neighbours, and `a * 1 + b` and `a * b + -0` round as `a +
+// b` and `a * b` do. Fast math might simplify them, so it keeps the fences.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__) && !defined(TANDEM_PORTABLE) && \
+    defined(__FP_FAST_FMA) && defined(__FP_FAST_FMAF) && !defined(__ASSOCIATIVE_MATH__) &&           \
+    !defined(__NO_SIGNED_ZEROS__) && !__FINITE_MATH_ONLY__
+
+template <class T>
+struct UserArithmetic {
+  // The compiler must assume that these change, but no store of the user's can alias their type.
+  enum class Bits : BitsOf<T> {};
+  [[gnu::used]] static inline auto one = Bits{BitsOf<T>{Format<T>::bias} << Format<T>::fraction};
+  [[gnu::used]] static inline auto minus_zero = Bits{Format<T>::sign};
+
+  static TANDEM_FN T add(T a, T b) { return fma(a, bit_cast<T>(one), b); }
+  static TANDEM_FN T sub(T a, T b) { return fma(-b, bit_cast<T>(one), a); }
+  static TANDEM_FN T mul(T a, T b) { return fma(a, b, bit_cast<T>(minus_zero)); }
+  static TANDEM_FN T fma(T a, T b, T c) { return std::fma(a, b, c); }
+};
+
+#else
+
+// The operands are a user's expressions, so each is fenced.
+template <class T>
+struct UserArithmetic {
+  static TANDEM_FN T add(T a, T b) { return rounded::add(rounded::fence(a), rounded::fence(b)); }
+  static TANDEM_FN T sub(T a, T b) { return rounded::sub(rounded::fence(a), rounded::fence(b)); }
+  static TANDEM_FN T mul(T a, T b) { return rounded::mul(rounded::fence(a), rounded::fence(b)); }
+  static TANDEM_FN T fma(T a, T b, T c) {
+    return rounded::fma(rounded::fence(a), rounded::fence(b), rounded::fence(c));
+  }
+};
+
+#endif
+
 template <class T, class Operand>
 TANDEM_FN T operand(Operand x) {
   return rounded::fence(static_cast<T>(x));
@@ -69,19 +104,19 @@ namespace exact {
 template <class Chosen = void, class A, class B>
 TANDEM_FN auto add(A a, B b) {
   using T = detail::Exact<Chosen, A, B>;
-  return detail::rounded::add(detail::operand<T>(a), detail::operand<T>(b));
+  return detail::UserArithmetic<T>::add(static_cast<T>(a), static_cast<T>(b));
 }
 
 template <class Chosen = void, class A, class B>
 TANDEM_FN auto sub(A a, B b) {
   using T = detail::Exact<Chosen, A, B>;
-  return detail::rounded::sub(detail::operand<T>(a), detail::operand<T>(b));
+  return detail::UserArithmetic<T>::sub(static_cast<T>(a), static_cast<T>(b));
 }
 
 template <class Chosen = void, class A, class B>
 TANDEM_FN auto mul(A a, B b) {
   using T = detail::Exact<Chosen, A, B>;
-  return detail::rounded::mul(detail::operand<T>(a), detail::operand<T>(b));
+  return detail::UserArithmetic<T>::mul(static_cast<T>(a), static_cast<T>(b));
 }
 
 template <class Chosen = void, class A, class B>
@@ -93,7 +128,7 @@ TANDEM_FN auto div(A a, B b) {
 template <class Chosen = void, class A, class B, class C>
 TANDEM_FN auto fma(A a, B b, C c) {
   using T = detail::Exact<Chosen, A, B, C>;
-  return detail::rounded::fma(detail::operand<T>(a), detail::operand<T>(b), detail::operand<T>(c));
+  return detail::UserArithmetic<T>::fma(static_cast<T>(a), static_cast<T>(b), static_cast<T>(c));
 }
 
 // By reference: in a kernel, DPC++ puts an estimate in place of any function named `sqrt` that takes a float.

@@ -76,10 +76,10 @@ inline void refuse_negative_indices(const KeyChain& chain, const KeyChain::Link&
     std::fill(indices + count, indices + piece, 0);  // a loop of a known length is vectorised
     uint64_t all = 0;
     for (const uint64_t index : indices) all |= index;
-    for (size_t i = 0; all >> 63 != 0; ++i) {
-      if (indices[i] >> 63 != 0)
-        throw std::invalid_argument("tandem: the index of row " + std::to_string(first + i) + " is negative");
-    }
+    if (all >> 63 == 0) continue;
+    const auto bad = std::ranges::find_if(indices, [](uint64_t index) { return index >> 63 != 0; }) - indices;
+    throw std::invalid_argument("tandem: the index of row " +
+                                std::to_string(first + static_cast<uint64_t>(bad)) + " is negative");
   }
 }
 

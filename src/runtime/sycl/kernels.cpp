@@ -38,10 +38,14 @@ constexpr auto traits_of(bool is_philox) {
                     S::values == 2 && sizeof(typename S::value_type) == 2);
 }
 
-// Rows reuse the fills' kernels and maps, so still fewer tell theirs apart.
+// Rows reuse the fills' kernels and maps, so a few samplers show what is their own: pairs, misses, the
+// narrowest elements, and arrays of parameters.
 template <class S>
-constexpr auto row_traits_of(bool is_philox) {
-  return is_philox ? 0U : (S::per_element ? S::values : 2 + S::values + (S::can_miss ? 2 : 0));
+constexpr bool has_rows(bool is_philox) {
+  using ForTandem =
+      TypeList<StandardNormal<double>, Standard<bool>, ElementSampler<NormalDescription, float, 0>>;
+  return CHOSEN == Samplers::all || std::is_same_v<S, StandardNormal<float>> ||
+         (!is_philox && is_listed<S>(ForTandem{}));
 }
 
 template <class Engine, class S, bool ForRows>
@@ -70,16 +74,12 @@ void add_all(SyclStores& stores, TypeList<S...> /*samplers*/, std::index_sequenc
       return std::ranges::find(traits, traits[place]) == traits.begin() + place;
     return CHOSEN == Samplers::all || !std::array{S::per_element...}[place];
   };
-  constexpr auto has_rows = [](size_t place, bool is_philox) {
-    const std::array traits = {row_traits_of<S>(is_philox)...};
-    return CHOSEN == Samplers::all || std::ranges::find(traits, traits[place]) == traits.begin() + place;
-  };
   const auto add = [&]<class Sampler, size_t Place>() {
     if constexpr (Place % TANDEM_SYCL_PARTS == TANDEM_SYCL_PART) {
       if constexpr (is_chosen(Place, false)) stores[typeid(Sampler)][0] = store<Tandem8x32, Sampler, false>;
       if constexpr (is_chosen(Place, true)) stores[typeid(Sampler)][1] = store<Philox4x32, Sampler, false>;
-      if constexpr (has_rows(Place, false)) stores[typeid(Sampler)][2] = store<Tandem8x32, Sampler, true>;
-      if constexpr (has_rows(Place, true)) stores[typeid(Sampler)][3] = store<Philox4x32, Sampler, true>;
+      if constexpr (has_rows<Sampler>(false)) stores[typeid(Sampler)][2] = store<Tandem8x32, Sampler, true>;
+      if constexpr (has_rows<Sampler>(true)) stores[typeid(Sampler)][3] = store<Philox4x32, Sampler, true>;
     }
   };
   (add.template operator()<S, I>(), ...);
