@@ -109,12 +109,12 @@ void map_blocks(const Kernels& kernels, const E& sampler, const AnyEngine& engin
   const size_t offset = position % BLOCK_BITS;
   const auto parent = [&] { return engine.sub(sampler.functions->purpose); };
   auto* bytes = static_cast<unsigned char*>(out);
-  map_and_retry(kernels, sampler, parent,
-                Batch{{blocks, offset, n / E::values, bytes, nullptr}, position, 0});
+  Mapper mapper(kernels, sampler, parent);
+  mapper.map(Batch{{blocks, offset, n / E::values, bytes, nullptr}, position, 0});
+  mapper.finish();
   if (n % E::values != 0) {
     unsigned char pair[2 * size];
-    map_and_retry(kernels, sampler, parent,
-                  Batch{{blocks, offset + ((n - 1) * E::width), 1, pair, nullptr}, 0, n - 1});
+    mapper.map(Batch{{blocks, offset + ((n - 1) * E::width), 1, pair, nullptr}, 0, n - 1});
     copy_bytes(bytes + ((n - 1) * size), pair, size);
   }
 }

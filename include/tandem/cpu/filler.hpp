@@ -1,7 +1,7 @@
 // One thread's part of a CPU fill: it feeds the kernels of cpu/vector_kernels.hpp a batch at a time.
 #pragma once
 
-#include "tandem/cpu/batch.hpp"
+#include "tandem/cpu/retries.hpp"
 #include "tandem/stream/plan.hpp"
 
 namespace tandem::detail::cpu {
@@ -80,6 +80,7 @@ class Filler {
   }
 
   TANDEM_NOINLINE void fill_units(unsigned char* out, size_t units) {
+    Mapper mapper(kernels_, plan_.sampler, Parent{plan_});
     while (units != 0) {
       size_t done = 0;
       const size_t batch = batch_rows();
@@ -91,10 +92,9 @@ class Filler {
         refill(batch);
       } else {
         done = ready_units(out, units);
-        map_and_retry(kernels_, plan_.sampler, Parent{plan_},
-                      Batch{{buffer_, next_, done, out, nullptr},
-                            position_,
-                            plan_.first_index + ((position_ - plan_.start) / S::width)});
+        mapper.map(Batch{{buffer_, next_, done, out, nullptr},
+                         position_,
+                         plan_.first_index + ((position_ - plan_.start) / S::width)});
         next_ += done * UNIT_BITS;
         if (!is_raw<S> && done != units && next_ + ROW_BITS > end_) refill(batch);
       }
@@ -102,6 +102,7 @@ class Filler {
       units -= done;
       out += done * UNIT_BYTES;
     }
+    mapper.finish();
   }
 
   // How many units to map now. Pieces end on a cache line of the output, so that later ones start on one.

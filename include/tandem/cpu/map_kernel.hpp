@@ -177,6 +177,36 @@ TANDEM_FN void map_range(const S& sampler, const Units& units, size_t first, siz
   }
 }
 
+// A division and then a long polynomial make a chain that the processor cannot overlap with the next. Such a
+// map is a sixth quicker as two loops, with its `first_half` in one and its `second_half` in the other.
+// `count` is a multiple of two vectors.
+template <class Simd, class S>
+TANDEM_FN void map_in_halves(const S& sampler, const unsigned char* bits, size_t count, unsigned char* out) {
+  using T = typename S::value_type;
+  constexpr size_t lanes = lane_count<Simd, sizeof(T)>;
+  using U = typename Simd::template Vec<BitsOf<T>, lanes>;
+  using R = typename Simd::template Vec<T, lanes>;
+  constexpr size_t piece = 256;
+  for (size_t first = 0; first < count; first += piece, bits += piece * sizeof(T), out += piece * sizeof(T)) {
+    const size_t size = least(piece, count - first);
+    alignas(64) T between[2][piece];
+    for (size_t i = 0; i < size; i += lanes) {
+      Pair<R> half = sampler.first_half(Simd::template load<U>(bits + (i * sizeof(T))));
+      Simd::template store<T>(between[0] + i, half.z0);
+      Simd::template store<T>(between[1] + i, half.z1);
+    }
+    for (size_t i = 0; i < size; i += 2 * lanes) {
+      using Two = Unrolled<R, 0, 1>;
+      const auto load = [&](const T* from) {
+        return Two{Simd::template load<R>(from + i), Simd::template load<R>(from + i + lanes)};
+      };
+      Two values = sampler.second_half(Pair<Two>{load(between[0]), load(between[1])});
+      Simd::template store<T>(out + (i * sizeof(T)), values.part[0]);
+      Simd::template store<T>(out + ((i + lanes) * sizeof(T)), values.part[1]);
+    }
+  }
+}
+
 template <class Simd, class S>
 TANDEM_FN void map_units(const S& shared_sampler, const Units& shared_units) {
   using Map = VectorMap<Simd, S>;
@@ -192,7 +222,11 @@ TANDEM_FN void map_units(const S& shared_sampler, const Units& shared_units) {
       map_range<Map>(sampler, units, first, first < whole ? whole : units.count,
                      first < whole ? units.out : last);
   } else {
-    map_range<Map>(sampler, units, 0, whole, units.out);
+    if constexpr (requires { requires S::has_halves; }) {
+      map_in_halves<Simd>(sampler, units.bits + (units.offset / 8), whole, units.out);
+    } else {
+      map_range<Map>(sampler, units, 0, whole, units.out);
+    }
     map_range<VectorMap<Simd, S, std::index_sequence<0>>>(sampler, units, whole, units.count, last);
   }
   if (whole == units.count) return;

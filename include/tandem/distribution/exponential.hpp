@@ -20,8 +20,21 @@ struct StandardExponential : Sampler<StandardExponential<T>, T, 8 * sizeof(T)> {
     if constexpr (sizeof(T) == 4) {
       return detail::precise_minus_log(detail::one_minus_uniform01(x));
     } else {
-      return detail::minus_log<1>(detail::one_minus_uniform01(x));
+      return second_half(first_half(x));
     }
+  }
+
+  // In double; see cpu/map_kernel.hpp.
+  static constexpr bool has_halves = sizeof(T) == 8;
+
+  template <class U>
+  static TANDEM_FN auto first_half(U x) {
+    return detail::reduce_for_log(detail::one_minus_uniform01(x));
+  }
+
+  template <class R>
+  static TANDEM_FN R second_half(Pair<R> reduced) {
+    return detail::minus_log_of_reduced<1>(reduced.z0, reduced.z1);
   }
 };
 
@@ -37,6 +50,18 @@ class ExponentialSampler : public Sampler<ExponentialSampler<P>, T, 8 * sizeof(T
   template <class U>
   TANDEM_FN auto map(U x) const {
     return StandardExponential<T>::map(x) * to_lanes<Rebind<T, U>>(mean_);
+  }
+
+  static constexpr bool has_halves = StandardExponential<T>::has_halves;
+
+  template <class U>
+  static TANDEM_FN auto first_half(U x) {
+    return StandardExponential<T>::first_half(x);
+  }
+
+  template <class R>
+  TANDEM_FN R second_half(Pair<R> reduced) const {
+    return StandardExponential<T>::second_half(reduced) * to_lanes<R>(mean_);
   }
 
  private:

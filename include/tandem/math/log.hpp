@@ -60,14 +60,25 @@ TANDEM_FN R add_octaves(R n, R sum) {
   }
 }
 
+// The two halves of `minus_log`. The first gives `s` and `n`.
+template <class R>
+TANDEM_FN Pair<R> reduce_for_log(R x) {
+  using T = LaneOf<R>;
+  const LogParts<R> parts = split_exponent(x);
+  return {divide_in_range(parts.m - T(1), parts.m + T(1)), parts.n};
+}
+
+template <int Factor, class R>
+TANDEM_FN R minus_log_of_reduced(R s, R n) {
+  const R square = s * s;
+  return add_octaves<Factor>(n, s * fma(square, atanh_series<-2 * Factor>(square), LaneOf<R>(-2 * Factor)));
+}
+
 // `-Factor * ln x`, for a factor of 1 or 2. With 2 it is L32 or L64: within 3 ulp in float and 10 in double.
 template <int Factor, class R>
 TANDEM_FN R minus_log(R x) {
-  using T = LaneOf<R>;
-  const LogParts<R> parts = split_exponent(x);
-  const R s = divide_in_range(parts.m - T(1), parts.m + T(1));
-  const R square = s * s;
-  return add_octaves<Factor>(parts.n, s * fma(square, atanh_series<-2 * Factor>(square), T(-2 * Factor)));
+  Pair<R> reduced = reduce_for_log(x);
+  return minus_log_of_reduced<Factor>(reduced.z0, reduced.z1);
 }
 
 // The logarithm of `x = 1 + y`, given both, so that it keeps its precision near 0 and near 1.

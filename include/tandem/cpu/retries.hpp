@@ -1,0 +1,256 @@
+// From a buffer of bits to finished values: the first attempts, and then the retries.
+#pragma once
+
+#include <utility>
+
+#include "tandem/cpu/batch.hpp"
+
+namespace tandem::detail::cpu {
+
+// Calls `use(unit)` for each unit of a batch that missed.
+template <class Use>
+void for_each_miss(const Batch& batch, const Use& use) {
+  for (size_t first = 0; first < batch.count; first += 64) {
+    for (uint64_t flags = batch.misses[first / 64]; flags != 0; flags &= flags - 1)
+      use(static_cast<uint16_t>(first + lowest_bit(flags)));
+  }
+}
+
+// What both kinds of retry share. Units are numbered from the first of `batch`.
+template <class Kernels, class S, class Engine>
+class RetryBase {
+ protected:
+  using T = typename S::value_type;
+
+  RetryBase(const Kernels& kernels, const S& sampler, const Engine& parent, const Batch& batch)
+      : kernels_(kernels), sampler_(sampler), parent_(parent), batch_(batch) {
+    room_.streams.base = batch.position / S::width;
+  }
+
+  void put(uint16_t unit, const void* value) const {
+    copy_bytes(batch_.out + (unit * sizeof(T)), value, sizeof(T));
+  }
+
+  template <size_t Blocks>
+  void open(const uint16_t* units, size_t count, uint32_t column) {
+    for (uint32_t i = 0; i < count * Blocks; ++i)
+      room_.streams.codes[i] = (units[i / Blocks] * ROW_BLOCKS) + column + (i % Blocks);
+    for (size_t spare = count * Blocks; spare < align(count * Blocks, 16); ++spare)
+      room_.streams.codes[spare] = 0;
+    kernels_.open_fallbacks(parent_, room_.streams, count * Blocks);
+  }
+
+  // `words_of(i)` are those with which `units[i]` first missed.
+  template <class WordsOf>
+  void retry_singly(const uint16_t* units, size_t count, const WordsOf& words_of) {
+    open<1>(units, count, 0);
+    for (size_t i = 0; i < count; ++i) {
+      Stream<Engine> fallback(parent_.with_key(room_.streams.keys[i]), room_.streams.blocks[i]);
+      const T value = retry_unit(sampler_, fallback, words_of(i).word, batch_.index + units[i]);
+      put(units[i], &value);
+    }
+  }
+
+  struct {
+    Fallbacks streams;
+    unsigned char overread[OVERREAD_BYTES];
+  } room_;
+  const Kernels& kernels_;
+  const S& sampler_;
+  Engine parent_;
+  const Batch& batch_;
+};
+
+// Finishes the units of a batch that missed.
+template <class Kernels, class S, class Engine>
+class Retrier : RetryBase<Kernels, S, Engine> {
+  using Base = RetryBase<Kernels, S, Engine>;
+  using Base::batch_, Base::kernels_, Base::put, Base::room_, Base::sampler_;
+  using T = typename S::value_type;
+  static constexpr size_t MOST_MISSES = BATCH_BITS / S::width;
+  // A round gives each stream a block, or the two that a unit needs, and makes all the attempts that those
+  // hold.
+  static constexpr size_t BLOCKS = divide_up(S::width, BLOCK_BITS);
+  static constexpr size_t TRIES = divide_up(BLOCK_BITS, S::width);
+  static constexpr size_t GROUP = Fallbacks::CAPACITY / BLOCKS;
+
+ public:
+  Retrier(const Kernels& kernels, const S& sampler, const Engine& parent, const Batch& batch)
+      : Base(kernels, sampler, parent, batch) {}
+
+  // Plain rejections go on in vectors, as far as the first row of their fallback streams. The rest go one by
+  // one.
+  TANDEM_NOINLINE void finish() {
+    for_each_miss(batch_, [&](uint16_t unit) { sort(unit, first_words(unit)); });
+    attempt_afresh();
+    for (size_t i = 0; i < alone_count_; i += GROUP)
+      this->retry_singly(alone_ + i, least(alone_count_ - i, GROUP),
+                         [&](size_t k) { return first_words(alone_[i + k]); });
+  }
+
+ private:
+  void attempt_afresh() {
+    for (uint32_t column = 0; afresh_count_ != 0 && column < ROW_BLOCKS; column += BLOCKS) {
+      const size_t tried = afresh_count_;
+      afresh_count_ = 0;
+      for (size_t i = 0; i < tried; i += GROUP) attempt(column, afresh_ + i, least(tried - i, GROUP));
+    }
+    for (size_t i = 0; i < afresh_count_; ++i) alone_[alone_count_++] = afresh_[i];
+  }
+
+  UnitWords<S> first_words(uint16_t unit) const {
+    return words_of<S>(batch_.bits + (batch_.offset / 8), unit);
+  }
+
+  void sort(uint16_t unit, const UnitWords<S>& missed) {
+    if (sampler_.starts_afresh(missed.word)) {
+      afresh_[afresh_count_++] = unit;
+    } else {
+      alone_[alone_count_++] = unit;
+    }
+  }
+
+  void attempt(uint32_t column, const uint16_t* units, size_t count) {
+    this->template open<BLOCKS>(units, count, column);
+    const auto* bits = reinterpret_cast<const unsigned char*>(&room_) + offsetof(Fallbacks, blocks);
+    alignas(64) unsigned char values[GROUP * TRIES * sizeof(T)];
+    uint64_t misses[divide_up<size_t>(GROUP * TRIES, 64)] = {};
+    map_any(kernels_, sampler_, Units{bits, 0, count * TRIES, values, misses},
+            Indices{batch_.index, units, TRIES});
+    for (size_t i = 0; i < count; ++i) {
+      const uint16_t unit = units[i];
+      const uint64_t missed = misses[i * TRIES / 64] >> (i * TRIES % 64);
+      // The first try that hit or that needs more than another try, or else the last.
+      size_t last = lowest_bit(~missed | (uint64_t{1} << (TRIES - 1)));
+      if constexpr (!retries_plainly<S>) {
+        size_t early = 0;
+        while (early < last && sampler_.starts_afresh(words_of<S>(bits, (i * TRIES) + early).word)) ++early;
+        last = early;
+      }
+      put(unit, values + (((i * TRIES) + last) * sizeof(T)));
+      if constexpr (retries_plainly<S>) {
+        afresh_[afresh_count_] = unit;
+        afresh_count_ += (missed >> last) & 1;
+      } else if (((missed >> last) & 1) != 0) {
+        sort(unit, words_of<S>(bits, (i * TRIES) + last));
+      }
+    }
+  }
+
+  uint16_t afresh_[MOST_MISSES], alone_[MOST_MISSES];
+  size_t afresh_count_ = 0, alone_count_ = 0;
+};
+
+// The double normal's misses. A batch has only about four, too few for vectors, so they wait for more.
+struct Wedges {
+  static constexpr size_t CAPACITY = Fallbacks::CAPACITY;
+
+  Batch origin;  // `units` count from its first; its bits are gone
+  size_t count = 0;
+  uint16_t units[CAPACITY];
+  uint64_t words[CAPACITY];
+};
+
+template <class Kernels, class S, class Engine>
+class WedgeRetrier : RetryBase<Kernels, S, Engine> {
+  using Base = RetryBase<Kernels, S, Engine>;
+  using Base::batch_, Base::kernels_, Base::room_;
+
+ public:
+  WedgeRetrier(const Kernels& kernels, const S& sampler, const Engine& parent, Wedges& wedges)
+      : Base(kernels, sampler, parent, wedges.origin), wedges_(wedges) {}
+
+  // A fallback's first word tests the wedge, and its second is the next try. Half the tests fail, so nothing
+  // branches on them. Only the tail, and a second miss, remain, and go one by one.
+  TANDEM_NOINLINE void finish() {
+    const size_t count = std::exchange(wedges_.count, 0);
+    this->template open<1>(wedges_.units, count, 0);
+    constexpr size_t room = Wedges::CAPACITY + (OVERREAD_BYTES / 8);
+    alignas(64) uint64_t pairs[room][2];
+    alignas(64) uint64_t next[room];
+    alignas(64) uint64_t stands[Wedges::CAPACITY];
+    for (size_t i = 0; i < count; ++i) {
+      pairs[i][0] = wedges_.words[i];
+      pairs[i][1] = bits_at<64>(room_.streams.blocks[i], 0);
+      next[i] = bits_at<64>(room_.streams.blocks[i], 64);
+    }
+    const auto bytes = [](void* array) { return static_cast<unsigned char*>(array); };
+    kernels_.map_units(WedgeTest{}, Units{bytes(pairs), 0, count, bytes(stands), nullptr});
+    alignas(64) uint64_t values[Wedges::CAPACITY];
+    uint64_t misses = 0;
+    map_any(kernels_, this->sampler_, Units{bytes(next), 0, count, bytes(values), &misses},
+            Indices{batch_.index, wedges_.units});
+    size_t left = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const uint16_t unit = wedges_.units[i];
+      uint64_t first = 0;
+      copy_bytes(&first, batch_.out + (unit * sizeof(first)), sizeof(first));
+      const uint64_t kept = 0 - stands[i];
+      const uint64_t value = (first & kept) | (values[i] & ~kept);
+      this->put(unit, &value);
+      wedges_.units[left] = unit;
+      wedges_.words[left] = pairs[i][0];
+      left += pairs[i][0] % ZIGGURAT_LAYERS == 0 ? 1 : (misses >> i) & ~kept & 1;
+    }
+    if (left != 0)
+      this->retry_singly(wedges_.units, left, [&](size_t i) { return UnitWords<S>{{wedges_.words[i]}}; });
+  }
+
+ private:
+  Wedges& wedges_;
+};
+
+// Maps batches that follow one another, in the stream and in the output. The values are final after `finish`.
+// `parent_of()` gives the parent of the fallback streams.
+template <class Kernels, class S, class Parent>
+class Mapper {
+ public:
+  Mapper(const Kernels& kernels, const S& sampler, const Parent& parent_of)
+      : kernels_(kernels), sampler_(sampler), parent_of_(parent_of) {}
+
+  // The batch needs no `misses`.
+  void map(Batch batch) {
+    if constexpr (is_raw<S>) {
+      copy_bytes(batch.out, batch.bits + (batch.offset / 8), batch.count * (S::width / 8));
+    } else {
+      uint64_t misses[S::can_miss ? divide_up<size_t>(BATCH_BITS / S::width, 64) : 1];
+      misses[0] = 0;  // by itself, since the loop becomes a call
+      for (size_t i = 1; S::can_miss && 64 * i < batch.count; ++i) misses[i] = 0;
+      batch.misses = misses;
+      map_any(kernels_, sampler_, batch, Indices{batch.index});
+      if constexpr (retries_as_ziggurat<S>) {
+        for_each_miss(batch, [&](uint16_t unit) { add_wedge(batch, unit); });
+      } else if constexpr (S::can_miss) {
+        uint64_t missed = 0;
+        for (size_t i = 0; 64 * i < batch.count; ++i) missed |= misses[i];
+        if (missed != 0) Retrier<Kernels, S, Engine>(kernels_, sampler_, parent_of_(), batch).finish();
+      }
+    }
+  }
+
+  void finish() {
+    if constexpr (retries_as_ziggurat<S>) {
+      if (wedges_.count != 0)
+        WedgeRetrier<Kernels, S, Engine>(kernels_, sampler_, parent_of_(), wedges_).finish();
+    }
+  }
+
+ private:
+  using Engine = decltype(std::declval<const Parent&>()());
+
+  void add_wedge(const Batch& batch, uint16_t unit) {
+    if (wedges_.count == Wedges::CAPACITY ||
+        (wedges_.count != 0 && batch.index + unit - wedges_.origin.index > UINT16_MAX))
+      finish();
+    if (wedges_.count == 0) wedges_.origin = batch;
+    wedges_.units[wedges_.count] = static_cast<uint16_t>(batch.index + unit - wedges_.origin.index);
+    wedges_.words[wedges_.count++] = words_of<S>(batch.bits + (batch.offset / 8), unit).word[0];
+  }
+
+  const Kernels& kernels_;
+  const S& sampler_;
+  Parent parent_of_;
+  Wedges wedges_;
+};
+
+}  // namespace tandem::detail::cpu
