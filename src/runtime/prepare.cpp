@@ -16,6 +16,18 @@ bool meets_at_run_time(Constraint constraint, Real x) {
   }(std::make_index_sequence<static_cast<size_t>(Constraint::probability) + 1>());
 }
 
+// Whether these are integers, and none is the lowest of its type.
+bool can_lose_one(ByteRange memory, Type type) {
+  return with_type(type, [&]<class T>(T /*entry*/) {
+    if constexpr (is_integer<T>) {
+      const std::span entries(static_cast<const T*>(memory.first), memory.bytes / sizeof(T));
+      return std::ranges::find(entries, std::numeric_limits<T>::min()) == entries.end();
+    } else {
+      return false;
+    }
+  });
+}
+
 // Lays out arrays of parameters, checks them, and puts them where the device reads them.
 class ArrayPreparer {
  public:
@@ -49,6 +61,7 @@ class ArrayPreparer {
     ArrayView view;
     std::vector<int64_t> strides;  // of a copy
     std::shared_ptr<const void> owner;
+    bool less_one = false;  // it is still to be taken from each entry
   };
 
   bool has_two_forms() const { return variant_.forms[0] != variant_.forms[1]; }
@@ -82,9 +95,12 @@ class ArrayPreparer {
       download(column);
     }
     const bool has_gaps = column.view.memory().bytes > column.view.distinct_size() * size_of(convert.type());
-    if (column.view.type != convert.type() || convert.less_one ||
-        (request_.device.is_host() ? overlap(column.view.memory(), output()) : has_gaps))
-      pack(convert, column, false);
+    // A copy of upper bounds would take as long as the fill, so the sampler subtracts where it can.
+    const bool as_it_is = column.view.type == convert.type() &&
+                          !(request_.device.is_host() ? overlap(column.view.memory(), output()) : has_gaps);
+    column.less_one =
+        convert.less_one && as_it_is && !has_gaps && can_lose_one(column.view.memory(), convert.type());
+    if (!as_it_is || convert.less_one != column.less_one) pack(convert, column, false);
   }
 
   void check_type_on_device(const Conversion& convert, const ArrayView& array) const {
@@ -137,7 +153,9 @@ class ArrayPreparer {
   std::optional<ParameterArrays> lay_out() const {
     ParameterArrays arrays;
     for (unsigned k = 0; k < MOST_PARAMETERS; ++k)
-      arrays.arrays[k] = {columns_[k].taken ? columns_[k].view.data : nullptr, scalars_[k], {}};
+      arrays.arrays[k] = {columns_[k].taken ? columns_[k].view.data : nullptr,
+                          columns_[k].less_one ? ~uint64_t{0} : scalars_[k],
+                          {}};
     for (size_t from_last = 0; from_last < request_.shape.size(); ++from_last) {
       int64_t strides[MOST_PARAMETERS];
       for (unsigned k = 0; k < MOST_PARAMETERS; ++k) strides[k] = stride_of(columns_[k], from_last);

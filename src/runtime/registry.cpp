@@ -30,10 +30,10 @@ AnyDistribution AnyDistribution::element(uint64_t index) const {
   for (unsigned k = 0; k < kind->array_count; ++k) {
     const ParameterArrays::Array& array = arrays().arrays[k];
     const auto size = static_cast<int64_t>(size_of(per_element->parameter_types[k]));
-    scalars[k] = array.shared;
     if (array.data != nullptr)
       copy_bytes(&scalars[k], static_cast<const char*>(array.data) + (at.of[k] * size),
                  static_cast<size_t>(size));
+    scalars[k] += array.shared;
   }
   AnyDistribution own;
   own.type = type;

@@ -14,7 +14,7 @@ struct ParameterArrays {
 
   struct Array {
     const void* data;  // null if all elements share a value
-    uint64_t shared;   // the bits of that value
+    uint64_t shared;   // the bits of that value; or else what to add to each entry, if they are integers
     int64_t strides[MOST_AXES];
   };
 
@@ -102,9 +102,15 @@ struct ParameterArrays {
   }
 
   template <class P>
+  static TANDEM_FN P with_addend(P stored, [[maybe_unused]] uint64_t addend) {
+    if constexpr (is_integer<P>) return static_cast<P>(static_cast<uint64_t>(stored) + addend);
+    return stored;
+  }
+
+  template <class P>
   TANDEM_FN P entry(unsigned k, const Offsets& offsets) const {
     const Array& array = arrays[k];
-    return array.data != nullptr ? static_cast<const P*>(array.data)[offsets.of[k]]
+    return array.data != nullptr ? with_addend(static_cast<const P*>(array.data)[offsets.of[k]], array.shared)
                                  : bit_cast<P>(static_cast<BitsOf<P>>(array.shared));
   }
 
@@ -127,13 +133,15 @@ struct ParameterArrays {
       offset += static_cast<int64_t>(along[axis]) * array.strides[axis];
       first = rest;
     }
+    const uint64_t addend = array.shared;
     for (const int64_t stride = array.strides[0]; n != 0;) {
       const size_t length = least<uint64_t>(n, extents[0] - along[0]);
       const P* row = static_cast<const P*>(array.data) + offset;
-      if (stride == 1 && sizeof(P) == sizeof(Lane) && length > 8) {
+      if (stride == 1 && sizeof(P) == sizeof(Lane) && length > 8 && addend == 0) {
         copy_bytes(out, row, length * sizeof(P));
       } else {
-        for (size_t i = 0; i < length; ++i) out[i] = static_cast<Lane>(row[static_cast<int64_t>(i) * stride]);
+        for (size_t i = 0; i < length; ++i)
+          out[i] = static_cast<Lane>(with_addend(row[static_cast<int64_t>(i) * stride], addend));
       }
       out += length;
       n -= length;
