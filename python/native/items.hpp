@@ -23,15 +23,24 @@ struct Items {
     bytes = static_cast<size_t>(PyArray_ITEMSIZE(array));
   }
 
+  // Up to this many, `reorder` cannot fail.
+  static constexpr npy_intp SMALL_BYTES = 2048;
+
   // Item `order[i]` goes to place `i`.
-  void reorder(const int64_t* order) const {
-    // NumPy's allocator asks for huge pages, which saves a long shuffle most of its page faults.
+  template <class Order>
+  void reorder(const Order& order) const {
     const auto size = static_cast<npy_intp>(count * bytes);
     if (size == 0) return;
-    const nb::object copy = checked(PyArray_SimpleNew(1, &size, NPY_BYTE));
-    char* before = PyArray_BYTES(reinterpret_cast<PyArrayObject*>(copy.ptr()));
+    char small[SMALL_BYTES];
+    char* before = small;
+    nb::object large;
+    if (size > SMALL_BYTES) {
+      // NumPy's allocator asks for huge pages, which saves a long shuffle most of its page faults.
+      large = checked(PyArray_SimpleNew(1, &size, NPY_BYTE));
+      before = PyArray_BYTES(reinterpret_cast<PyArrayObject*>(large.ptr()));
+    }
     std::memcpy(before, data, count * bytes);
-    const auto gather = [to = data, n = count, before, order](auto each) {
+    const auto gather = [to = data, n = count, before, &order](auto each) {
       for (size_t i = 0; i < n; ++i)
         std::memcpy(to + (i * each), before + (static_cast<size_t>(order[i]) * each), each);
     };

@@ -203,12 +203,14 @@ nb::object Source::keys() const {
 
 std::pair<std::string, Order> Source::order(uint64_t n) const {
   std::string line = line_of(state_->rng);
+  return {std::move(line), Order(draw_permutation(n), state_->host)};
+}
+
+Permutation Source::draw_permutation(uint64_t n) const {
   ++state_->turns;
-  const auto keep = [&](const Permutation& permutation) { return permutation; };
-  return {std::move(line),
-          Order(std::visit([&](auto& rng) { return detail::consume_order(state_->host.get(), n, rng, keep); },
-                           state_->rng),
-                state_->host)};
+  const auto keep = [](const Permutation& permutation) { return permutation; };
+  return std::visit([&](auto& rng) { return detail::consume_order(state_->host.get(), n, rng, keep); },
+                    state_->rng);
 }
 
 nb::object Source::sample(uint64_t n, nb::handle size, nb::handle out) const {
@@ -228,7 +230,12 @@ nb::object Source::sample(uint64_t n, nb::handle size, nb::handle out) const {
 }
 
 void Source::shuffle(nb::handle items) const {
-  const size_t n = Items(items).count;
+  const Items first(items);
+  const size_t n = first.count;
+  if (n <= Permutation::LISTED && n * first.bytes <= Items::SMALL_BYTES) {
+    first.reorder(draw_permutation(n));
+    return;
+  }
   const nb::object order = sample(n, nb::int_(n), nb::none());
   try {
     const Items now(items);

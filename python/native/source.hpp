@@ -73,6 +73,8 @@ class Source {
 
   nb::object draw_rows(DistributionId id, std::span<PyObject* const> arguments, bool excludes_last) const;
 
+  Permutation draw_permutation(uint64_t n) const;
+
   Source() = default;
 
   template <class Draw>
