@@ -50,7 +50,7 @@ class TileKernel {
     TANDEM_ROLLED
     for (uint32_t run = layout_.across ? team.thread() - (slow * fast) : slow; run < tile.runs;
          run += layout_.threads_across)
-      map(plan, table, tile, run, along, memory);
+      map(plan, table, part_of(plan, tile, run), tile.length, along, memory);
   }
 
  private:
@@ -122,53 +122,91 @@ class TileKernel {
     return words_at<S>(join_words(words), 0);
   }
 
-  // Maps every `threads_along`-th unit of a run, from `along` on.
-  template <class Resolved, class Table>
-  TANDEM_FN void map(const Resolved& plan, const Table& table, const Tile& tile, uint32_t number,
-                     uint32_t along, const LocalMemory& memory) const {
+  // A run's part of the tile. Its units count from the first of `stretch`.
+  struct Part {
+    Stretch stretch;
+    uint64_t index;  // in the fill, of unit 0
+    uint32_t bit;    // in local memory, likewise
+    Sink sink;       // likewise
+  };
+
+  template <class Resolved>
+  TANDEM_FN Part part_of(const Resolved& plan, const Tile& tile, uint32_t number) const {
     const Run run = region_.run(tile.first_run + number);
     const Stretch stretch = stretch_of(plan, run.index + tile.first_element, tile.length);
-    uint32_t first_bit =
+    uint32_t bit =
         (number * layout_.pitch * BLOCK_BITS) + (static_cast<uint32_t>(stretch.position) % BLOCK_BITS);
     if (PlanType::has_one_stream && layout_.one_segment) {
-      const uint64_t origin = stretch_of(plan, run.index - (number * tile.length), 0).position;
-      first_bit = static_cast<uint32_t>(stretch.position - (origin / BLOCK_BITS * BLOCK_BITS));
+      const uint64_t origin = stretch_of(plan, run.index - (uint64_t{number} * tile.length), 0).position;
+      bit = static_cast<uint32_t>(stretch.position - (origin / BLOCK_BITS * BLOCK_BITS));
     }
-    const uint64_t first_index = run.index + tile.first_element - stretch.skipped;
-    const Sink sink = sink_.for_run(run).from(static_cast<int64_t>(tile.first_element) - stretch.skipped);
-    const uint32_t step = layout_.threads_along;
+    const int64_t along = static_cast<int64_t>(tile.first_element) - stretch.skipped;
+    return {stretch, run.index + static_cast<uint64_t>(along), bit, sink_.for_run(run).from(along)};
+  }
 
-    // A retry holds up the whole warp. So each thread notes its misses, and they retry side by side.
-    TANDEM_ROLLED
-    for (uint32_t first = along; first < stretch.units; first += 32 * step) {
-      const uint32_t end = S::can_miss ? least(stretch.units, first + (32 * step)) : stretch.units;
-      uint32_t missed = 0;
-      uint32_t turn = 1;
+  template <class Table>
+  static TANDEM_FN Unit<S> attempt(const S& sampler, const Table& table, const Part& part, uint32_t unit,
+                                   const LocalMemory& memory) {
+    return first_attempt(sampler, table, read(memory, part.bit + (unit * UNIT_BITS)).word,
+                         part.index + (uint64_t{unit} * S::values));
+  }
+
+  // Maps every `threads_along`-th unit, from `along` on.
+  template <class Resolved, class Table>
+  TANDEM_FN void map(const Resolved& plan, const Table& table, const Part& part, uint32_t length,
+                     uint32_t along, const LocalMemory& memory) const {
+    const uint32_t step = layout_.threads_along;
+    const uint32_t end = (part.stretch.skipped + length) / S::values;
+    if constexpr (S::can_miss) {
+      // A retry holds up the whole warp. So each thread notes its misses, and they retry side by side.
       TANDEM_ROLLED
-      for (uint32_t i = first; i < end; i += step) {
-        const Unit<S> unit =
-            first_attempt(plan.sampler, table, read(memory, first_bit + (i * UNIT_BITS)).word,
-                          first_index + (i * S::values));
-        if (S::values == 1 ? Sink::rewritable || !unit.missed : i >= stretch.skipped)
-          sink.put(i * S::values, unit.value[0]);
-        if (S::values == 2 && (2 * i) + 1 < stretch.skipped + tile.length)
-          sink.put((2 * i) + 1, unit.value[S::values - 1]);
-        if (unit.missed) missed |= turn;
-        turn *= 2;
-      }
-      if constexpr (S::can_miss) {
+      for (uint32_t first = along; first < end; first += 32 * step) {
+        uint32_t missed =
+            map_whole(plan.sampler, table, part, first, least(end, first + (32 * step)), memory);
         TANDEM_ROLLED
         for (; missed != 0; missed &= missed - 1) {
           const uint32_t i = first + (lowest_bit(missed) * step);
           auto fallback =
-              fallback_at<S>(plan.parent_of(run.index), stretch.position + (uint64_t{i} * UNIT_BITS));
-          sink.put(i, retry_unit(plan.sampler, fallback, read(memory, first_bit + (i * UNIT_BITS)).word,
-                                 first_index + i));
+              fallback_at<S>(plan.parent_of(part.index), part.stretch.position + (uint64_t{i} * UNIT_BITS));
+          part.sink.put(i, retry_unit(plan.sampler, fallback, read(memory, part.bit + (i * UNIT_BITS)).word,
+                                      part.index + i));
         }
-      } else {
-        return;
+      }
+    } else {
+      map_whole(plan.sampler, table, part, part.stretch.skipped + along, end, memory);
+    }
+    if constexpr (S::values == 2) {
+      // The run may have half a pair at either end. Edge 0 is the last, and edge 1 the first.
+      TANDEM_ROLLED
+      for (uint32_t edge = along; edge < 2; edge += step) {
+        if (edge == 0 ? end == part.stretch.units : part.stretch.skipped == 0) continue;
+        const Unit<S> unit = attempt(plan.sampler, table, part, edge == 0 ? end : 0, memory);
+        part.sink.put(edge == 0 ? 2 * end : 1, edge == 0 ? unit.value[0] : unit.value[1]);
       }
     }
+  }
+
+  // Returns a bit for each turn that missed.
+  template <class Table>
+  TANDEM_FN uint32_t map_whole(const S& sampler, const Table& table, const Part& part, uint32_t first,
+                               uint32_t end, const LocalMemory& memory) const {
+    const uint32_t step = layout_.threads_along;
+    uint32_t missed = 0;
+    uint32_t turn = 1;
+    // An array's address is cheaper to step than to compute.
+    std::conditional_t<is_store<Sink>, Sink, const Sink&> sink = part.sink;
+    if constexpr (is_store<Sink>) sink = sink.from(int64_t{first} * S::values);
+    for (uint32_t i = first; i < end; i += step, turn *= 2) {
+      const Unit<S> unit = attempt(sampler, table, part, i, memory);
+      TANDEM_UNROLL
+      for (unsigned k = 0; k < S::values; ++k) {
+        if (Sink::rewritable || !unit.missed)
+          sink.put((is_store<Sink> ? 0 : int64_t{i} * S::values) + k, unit.value[k]);
+      }
+      if constexpr (is_store<Sink>) sink = sink.from(int64_t{step} * S::values);
+      if (unit.missed) missed |= turn;
+    }
+    return missed;
   }
 
   // src/runtime/cuda/fill_launch.hpp lays these out by hand, in this order.
