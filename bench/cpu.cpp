@@ -5,6 +5,7 @@
 #include <Random123/philox.h>
 
 #include <cstdlib>
+#include <format>
 #include <numeric>
 #include <random>
 
@@ -186,13 +187,22 @@ class CpuBench : Bench {
   }
 
   void slices() {
-    const AnyDistribution d = parse_distribution(*device_, "standard_normal f32");
+    struct Columns {
+      uint64_t count, first, of;
+    };
+    const Columns cases[] = {{1, 1, 5},        {16, 32, 768},     {128, 1, 513},     {128, 256, 768},
+                             {128, 0, 4096},   {128, 1408, 4096}, {128, 3968, 4096}, {512, 1536, 4096},
+                             {4096, 1, 16385}, {16384, 1, 65537}};
     AnyGenerator rng = Rng(1);
-    for (const uint64_t columns : {1, 128, 4096, 16384}) {
-      const Slice slice({65536 / columns, (4 * columns) + 1}, {0, 1}, {65536 / columns, columns});
-      compare(
-          group("slice"), "rows of " + std::to_string(columns), CACHED,
-          {{"tandem", [&] { device_->fill_slice(out_, slice, rng, d); }}, ours("plain_fill", d, 65536, rng)});
+    for (const std::string words : {"standard f32", "standard_normal f32", "standard_normal f64"}) {
+      const AnyDistribution d = parse_distribution(*device_, words);
+      for (const auto& [count, first, of] : cases) {
+        const Slice slice({65536 / count, of}, {0, first}, {65536 / count, count});
+        compare(group("slice"), std::format("{} {} from {} of {}", words, count, first, of),
+                65536.0 * static_cast<double>(size_of(d.type)),
+                {{"tandem", [&] { device_->fill_slice(out_, slice, rng, d); }},
+                 ours("plain_fill", d, 65536, rng)});
+      }
     }
   }
 
