@@ -1,11 +1,12 @@
 """A model written from the manual gives the known answers of the values that this library defines."""
 
 import json
+import platform
 
 import numpy as np
 import pytest
-from helpers import ROOT, fnv1a
-from model import integers, reals
+from helpers import ROOT, fnv1a, run
+from model import exact, integers, reals
 from model.engines import Philox, Stream, Tandem, number
 
 REALS = ("open_uniform", "gumbel", "log_normal", "gamma", "log_gamma", "beta", "truncated_normal")
@@ -53,3 +54,16 @@ def test_known_answer(case):
     stream = Stream(Philox(key) if case.get("engine") == "philox" else Tandem(key, case["K"]), case["start"])
     data = values_of(case, stream).tobytes()
     assert (data[:32].hex(), fnv1a(data), stream.position) == (case["first_bytes"], case["fnv1a"], case["end"])
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="this is not an x86 machine")
+def test_the_exact_functions_in_vectors_follow_the_manual(tmp_path):
+    flags = ["-std=c++23", "-O1", "-march=haswell", "-maes", "-ffp-contract=off", "-Iinclude", "-Isrc", "-Itests"]
+    run("g++", *flags, "tests/standalone/exact_in_lanes.cpp", "-o", tmp_path / "lanes")
+    lines = run(tmp_path / "lanes").stdout.splitlines()
+    assert len(lines) == 2048
+    for line in lines:
+        x, *results = (np.frombuffer(bytes.fromhex(word), f">f{len(word) // 2}")[0] for word in line.split())
+        with np.errstate(all="ignore"):
+            expected = [each(x) for each in (exact.exp, exact.log, exact.sin, exact.cos, exact.normal_quantile)]
+        assert np.array(results).tobytes() == np.array(expected).tobytes(), line

@@ -3,6 +3,7 @@
 import re
 import sys
 
+import pytest
 from helpers import ROOT, run
 
 HEADERS = ROOT / "include/tandem"
@@ -15,7 +16,7 @@ LAYERS = [
     "stream",
     "distribution",
     "generator",
-    "core.hpp philox.hpp torch",
+    "core.hpp exact.hpp philox.hpp torch",
     "distributions.hpp state_io.hpp",
     "catalogue.hpp fill gpu",
     "cpu",
@@ -31,8 +32,8 @@ def test_includes_point_one_way():
             assert HEIGHT[included] <= HEIGHT[header.relative_to(HEADERS).parts[0]], f"{header} includes {included}"
 
 
-def test_the_ziggurat_header_is_what_its_tool_writes():
-    assert (
-        run(sys.executable, "tools/ziggurat_table.py").stdout
-        == (HEADERS / "distribution/ziggurat_table.hpp").read_text()
-    )
+@pytest.mark.parametrize(
+    ("program", "header"), [("ziggurat_table", "distribution/ziggurat_table"), ("polynomials", "math/coefficients")]
+)
+def test_a_table_is_what_its_tool_writes(program, header):
+    assert run(sys.executable, f"tools/{program}.py").stdout == (HEADERS / f"{header}.hpp").read_text()

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "../../examples/portable.hpp"
+#include "../support/exact_functions.hpp"
 #include "../support/model.hpp"
 
 namespace {
@@ -66,6 +67,25 @@ void print(const char* name) {
   };
 DISTRIBUTIONS(DEFINE)
 
+template <class T>
+struct ApplyExact {
+  T* out;
+
+  TANDEM_FN void operator()(size_t i) const {
+    const auto results = test::exact_functions(detail::Rounded<T>(test::exact_argument<T>(i)));
+    for (size_t k = 0; k < test::EXACT_FUNCTIONS; ++k)
+      out[(i * test::EXACT_FUNCTIONS) + k] = results.of[k].raw;
+  }
+};
+
+template <class T>
+uint64_t exact_hash() {
+  const auto values = shared_array<T>(N * test::EXACT_FUNCTIONS);
+  parallel_for(N, ApplyExact<T>{values.get()});
+  finish();
+  return hash_of(values.get(), N * test::EXACT_FUNCTIONS);
+}
+
 // Large enough for several threads.
 uint64_t large_fill() {
   constexpr size_t n = 1500001;
@@ -81,6 +101,8 @@ uint64_t large_fill() {
 int main() {
 #define PRINT(Name, ...) print<Make##Name>(#__VA_ARGS__);
   DISTRIBUTIONS(PRINT)
+
+  std::printf("%016" PRIx64 " %016" PRIx64 " exact functions\n", exact_hash<float>(), exact_hash<double>());
 
   uint64_t beside = 0;
   std::thread other([&] { beside = large_fill(); });

@@ -222,6 +222,12 @@ TANDEM_FN R negate(R x) {
   return flip_sign(x, decltype(to_bits(x))(Format<LaneOf<R>>::sign));
 }
 
+template <class R>
+TANDEM_FN R not_a_number() {
+  using T = LaneOf<R>;
+  return from_bits<T>(Rebind<BitsOf<T>, R>(Format<T>::infinity | (Format<T>::infinity >> 1)));
+}
+
 // A zero whose sign and effect no optimiser may ignore.
 template <class R>
 TANDEM_FN R opaque_zero() {

@@ -8,6 +8,12 @@
 
 namespace tandem::detail {
 
+// ln 2 as a sum. The first part is short, so that its products with exponents are exact.
+template <class T>
+inline constexpr T LN2_HIGH = static_cast<T>(sizeof(T) == 4 ? 0.693145751953125 : 0.6931471803691238);
+template <class T>
+inline constexpr T LN2_LOW = static_cast<T>(sizeof(T) == 4 ? 1.428606765330187e-06 : 1.9082149292705877e-10);
+
 template <class R>
 class Exp {
   using T = LaneOf<R>;
@@ -21,12 +27,11 @@ class Exp {
   // `|x| <= REACH`.
   TANDEM_FN explicit Exp(R x) : rounded_(fma(x, T(1.4426950408889634), ROUNDER<T>)) {
     const R k = rounded_ - T{ROUNDER<T>};
+    const R r = fma(k, -LN2_LOW<T>, fma(k, -LN2_HIGH<T>, x));
     if constexpr (sizeof(T) == 4) {
-      const R r = fma(k, -1.428606765330187e-06F, fma(k, -0.693145751953125F, x));
       fraction_ = polynomial(r, inverse_factorial<7>, inverse_factorial<6>, inverse_factorial<5>,
                              inverse_factorial<4>, inverse_factorial<3>, 0.5F, 1.0F, 1.0F);
     } else {
-      const R r = fma(k, -1.9082149292705877e-10, fma(k, -0.6931471803691238, x));
       fraction_ = polynomial(r, inverse_factorial<13>, inverse_factorial<12>, inverse_factorial<11>,
                              inverse_factorial<10>, inverse_factorial<9>, inverse_factorial<8>,
                              inverse_factorial<7>, inverse_factorial<6>, inverse_factorial<5>,
