@@ -8,6 +8,12 @@
 
 namespace tandem::detail {
 
+// Against a visible 0, clang would compare floats, which takes a subnormal for 0 where those are flushed.
+template <class R>
+TANDEM_FN auto is_zero(R x) {
+  return to_bits(magnitude(x)) == to_bits(opaque_zero<R>());
+}
+
 template <class R, class T = LaneOf<R>>
 TANDEM_FN R exp_of_any(R x) {
   using U = Rebind<BitsOf<T>, R>;
@@ -42,7 +48,7 @@ TANDEM_FN R log_of_any(R x) {
   using U = Rebind<BitsOf<T>, R>;
   U bits = to_bits(x);
   U special = select(bits == U(F::infinity), bits, to_bits(not_a_number<R>()));
-  special = select(to_bits(magnitude(x)) == U(0), U(F::infinity | F::sign), special);
+  special = select(is_zero(x), U(F::infinity | F::sign), special);
   auto is_usual = bits - U(1) < U(F::infinity - 1);
   return select_bits(is_usual, log_of_positive(select_bits(is_usual, x, R(T(2)))), from_bits<T>(special));
 }
@@ -57,7 +63,7 @@ TANDEM_FN R normal_quantile_of(R p) {
   using U = Rebind<BitsOf<T>, R>;
   U one = to_bits(R(T(1)));
   U special = select(to_bits(p) == one, U(F::infinity), to_bits(not_a_number<R>()));
-  special = select(to_bits(magnitude(p)) == U(0), U(F::infinity | F::sign), special);
+  special = select(is_zero(p), U(F::infinity | F::sign), special);
   auto is_usual = to_bits(p) - U(1) < one - U(1);
   p = select_bits(is_usual, p, R(T(0.25)));
 
