@@ -10,13 +10,13 @@ import sys
 
 import tandem_random
 import torch
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader
 
 SAMPLES, BATCH, EPOCHS = 100, 16, 2
 STEPS_PER_EPOCH = -(-SAMPLES // BATCH)
 
 
-class Batches(Dataset[torch.Tensor]):
+class Batches:
     """Item `step` is that step's whole batch."""
 
     def __init__(self, images: torch.Tensor, rng: tandem_random.Generator) -> None:

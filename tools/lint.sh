@@ -36,6 +36,9 @@ tidy() {
     *vector.cpp)
       [[ $(uname -m) == x86_64 ]] && flags+=(-march=skylake-avx512 -DTANDEM_VECTOR_BYTES=64) || flags+=(-DTANDEM_VECTOR_BYTES=16)
       flags+=(-DTANDEM_KERNELS=avx512_kernels -DTANDEM_SWEEP_CHUNKS=16) ;;
+    *exact_in_lanes*)
+      [[ $(uname -m) == x86_64 ]] || { echo "SKIPPED: clang-tidy on $file, which is for x86"; return; }
+      flags+=(-march=haswell -maes) ;;
     *with_openmp*) flags+=(-idirafter "$(g++ -print-file-name=include)" '-D__malloc__(deallocator)=__malloc__') ;;
     *tandem_cpu.dir*) flags+=(-DTANDEM_X86_KERNELS) ;;
     *langevin*) flags+=(-isystem "$(mpicxx --showme:incdirs | cut -d' ' -f1)" -DOMPI_SKIP_MPICXX) ;;

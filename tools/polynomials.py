@@ -13,7 +13,7 @@ from mpmath import mp, mpf
 mp.prec = 200
 
 Real = Any
-TYPES = {"float": np.float32, "double": np.float64}
+TYPES: dict[str, Any] = {"float": np.float32, "double": np.float64}
 
 
 class Fit(NamedTuple):

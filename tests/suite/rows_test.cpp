@@ -125,8 +125,10 @@ TEST_P(RowsOfStreams, MayBeManyOrLong) {
 }
 
 TEST_P(RowsOfStreams, FollowAChainWithArraysOfParameters) {
-  const std::vector<uint64_t> seeds = {4, 9, 1}, positions = {7, ~uint64_t{0}};
-  const Shape seed_shape = {3, 1}, position_shape = {2};
+  const std::vector<uint64_t> seeds = {4, 9, 1};
+  const std::vector<uint64_t> positions = {7, ~uint64_t{0}};
+  const Shape seed_shape = {3, 1};
+  const Shape position_shape = {2};
   const Slice::Steps ones = {1, 1, 1};
   const Rows::Link links[] = {{ArrayView{seeds.data(), Type::u64, seed_shape, {ones.data(), 2}}},
                               {uint64_t{6}, true},

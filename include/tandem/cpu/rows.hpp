@@ -22,6 +22,8 @@ struct RowsSampler {
 
 template <class S>
 RowsSampler rows_sampler() {
+  static_assert(sizeof(typename S::value_type) <= least(8 * S::width, 512U),
+                "this element is too large for rows");
   return {&functions_of<S>, layout_of<S>(), sizeof(typename S::value_type),
           map_kind_of<S>(), S::per_element, driver_for<ShapeOf<S>>().store_share};
 }

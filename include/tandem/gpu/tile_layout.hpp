@@ -93,9 +93,10 @@ TANDEM_FN TileLayout choose_tiles(const TileShape& shape, Region& region, int64_
   while (room > 17 * 16 && region.runs * shape.blocks_for(short_run) < enough_tiles * room) room /= 2;
 
   // Enough runs side by side to store 64 bytes together, and as much of each as fits.
-  const uint32_t side_by_side = least(64 / shape.size, 32U);
+  const uint32_t side_by_side = least(divide_up(64U, shape.size), 32U);
   tiles.runs = tiles.across ? static_cast<uint32_t>(least<uint64_t>(region.axes[0].count, side_by_side)) : 1;
-  const uint32_t most_blocks = room / 17 * 16 / tiles.runs / ROW_BLOCKS * ROW_BLOCKS;
+  // A segment may need three blocks beyond its whole rows: one at each end, and one for an odd pitch.
+  const uint32_t most_blocks = greatest(((room / tiles.runs) - 3) / ROW_BLOCKS, 1U) * ROW_BLOCKS;
   tiles.length = least(short_run, most_blocks * BLOCK_BITS / shape.width);
 
   // Whole runs that are short leave room for more of them.
