@@ -10,6 +10,7 @@
 #include <random>
 
 #include "runtime/request.hpp"
+#include "tandem/exact.hpp"
 #include "timing.hpp"
 
 #ifdef TANDEM_WITH_MKL
@@ -43,6 +44,8 @@ class CpuBench : Bench {
     random123();
     loop_over_ids();
     scalars();
+    exact_functions<float>("float");
+    exact_functions<double>("double");
     small_fills();
     slices();
     layouts();
@@ -171,6 +174,22 @@ class CpuBench : Bench {
     compare("cpu scalar", "6 draws of a child", n,
             {loop("tandem", n, [&](size_t i) { return few(parent.split(i)); }),
              loop("uncached", n, [&](size_t i) { return few(Uncached(parent.split(i).engine(), 0)); })});
+  }
+
+  template <class T>
+  void exact_functions(const std::string& type) {
+    constexpr size_t n = 4096;
+    std::vector<T> x(n);
+    Rng rng(1);
+    fill(cpu_, x.data(), n, rng, Uniform<T>(0, 10));
+    const auto both = [&](const char* name, auto ours, auto theirs) {
+      compare("cpu exact", type + " " + name, n,
+              {loop("tandem", n, [&, ours](size_t i) { return ours(x[i]); }),
+               loop("libm", n, [&, theirs](size_t i) { return theirs(x[i]); })});
+    };
+    both("exp", [](T a) { return exact::exp(a); }, [](T a) { return std::exp(a); });
+    both("log", [](T a) { return exact::log(a); }, [](T a) { return std::log(a); });
+    both("sin", [](T a) { return exact::sin(a); }, [](T a) { return std::sin(a); });
   }
 
   void small_fills() {
