@@ -18,9 +18,9 @@ from ._selection import Selection
 class Generator(Distributions, Selection):
     """`Generator(42)` has the values of `tandem::Rng(42)`. Threads may share one.
 
-    The seed is an integer below 2^128 or a `SeedSequence`; without one it comes from the system. For the `philox`
-    engine its high 64 bits are the subsequence. Fills use up to `threads` threads, or with 0 every core, and give
-    the same values.
+    The seed is an integer below 2^128, a `SeedSequence`, or the integers to make one from; without one it comes from
+    the system. For the `philox` engine its high 64 bits are the subsequence. Fills use up to `threads` threads, or with
+    0 every core, and give the same values.
     """
 
     def __init__(

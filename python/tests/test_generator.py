@@ -50,6 +50,11 @@ def test_seeds():
     assert Generator(0, engine="philox").bytes(4) == (0x6627E8D5).to_bytes(4, "little")
     sequence = np.random.SeedSequence(5)
     assert Generator(sequence).seed == sum(int(word) << 32 * i for i, word in enumerate(sequence.generate_state(4)))
+    for entries in ([1, 2**70], (3,), range(4), np.arange(4, dtype="u1")):
+        assert Generator(entries).state == Generator(np.random.SeedSequence(entries)).state
+    for error, entries in ((ValueError, []), (ValueError, [1, -1]), (TypeError, [1.0]), (TypeError, ["1"])):
+        with pytest.raises(error, match="seed"):
+            Generator(entries)
     fresh = Generator()
     assert fresh.seed != Generator().seed
     assert fresh.random() == Generator(fresh.seed).random()
