@@ -222,16 +222,23 @@ TANDEM_FN R negate(R x) {
   return flip_sign(x, decltype(to_bits(x))(Format<LaneOf<R>>::sign));
 }
 
-template <class R>
-TANDEM_FN R not_a_number() {
-  using T = LaneOf<R>;
-  return from_bits<T>(Rebind<BitsOf<T>, R>(Format<T>::infinity | (Format<T>::infinity >> 1)));
-}
-
 // A zero whose sign and effect no optimiser may ignore.
 template <class R>
 TANDEM_FN R opaque_zero() {
   return rounded::fence(LaneOf<R>(0));
+}
+
+// The bits of an infinity or a NaN, hidden from the optimiser. Under fast math, g++ would put the largest
+// finite number in place of an infinity that it could see.
+template <class R>
+TANDEM_FN auto opaque_bits(BitsOf<LaneOf<R>> bits) {
+  return to_bits(opaque_zero<R>()) | Rebind<BitsOf<LaneOf<R>>, R>(bits);
+}
+
+template <class R>
+TANDEM_FN R not_a_number() {
+  using F = Format<LaneOf<R>>;
+  return from_bits<LaneOf<R>>(opaque_bits<R>(F::infinity | (F::infinity >> 1)));
 }
 
 // An unsigned integer that orders as `x` does, infinities and subnormals included, under any compiler flags.

@@ -77,7 +77,8 @@ class Exp {
         from_bits<T>(select(in_sight, bits + U(BitsOf<T>{F::bias + F::fraction - 1} << F::fraction), U(0)));
     const R one_apart = static_cast<T>(BitsOf<T>{1} << F::fraction);
     const U subnormal = to_bits(spacings + one_apart) - to_bits(one_apart);
-    return from_bits<T>(select(is_ordinary, bits, select(U(lift) < lifted, U(F::infinity), subnormal)));
+    return from_bits<T>(
+        select(is_ordinary, bits, select(U(lift) < lifted, opaque_bits<R>(F::infinity), subnormal)));
   }
 
   R rounded_;  // k + ROUNDER

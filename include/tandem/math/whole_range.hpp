@@ -47,8 +47,8 @@ TANDEM_FN R log_of_any(R x) {
   using F = Format<T>;
   using U = Rebind<BitsOf<T>, R>;
   U bits = to_bits(x);
-  U special = select(bits == U(F::infinity), bits, to_bits(not_a_number<R>()));
-  special = select(is_zero(x), U(F::infinity | F::sign), special);
+  U special = select(bits == U(F::infinity), opaque_bits<R>(F::infinity), to_bits(not_a_number<R>()));
+  special = select(is_zero(x), opaque_bits<R>(F::infinity | F::sign), special);
   auto is_usual = bits - U(1) < U(F::infinity - 1);
   return select_bits(is_usual, log_of_positive(select_bits(is_usual, x, R(T(2)))), from_bits<T>(special));
 }
@@ -62,8 +62,8 @@ TANDEM_FN R normal_quantile_of(R p) {
   using F = Format<T>;
   using U = Rebind<BitsOf<T>, R>;
   U one = to_bits(R(T(1)));
-  U special = select(to_bits(p) == one, U(F::infinity), to_bits(not_a_number<R>()));
-  special = select(is_zero(p), U(F::infinity | F::sign), special);
+  U special = select(to_bits(p) == one, opaque_bits<R>(F::infinity), to_bits(not_a_number<R>()));
+  special = select(is_zero(p), opaque_bits<R>(F::infinity | F::sign), special);
   auto is_usual = to_bits(p) - U(1) < one - U(1);
   p = select_bits(is_usual, p, R(T(0.25)));
 
