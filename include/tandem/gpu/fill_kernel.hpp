@@ -1,4 +1,4 @@
-// The body of every GPU fill. gpu/strip_layout.hpp explains its shape.
+// The body of a GPU's fill by strips. gpu/strip_layout.hpp explains its shape.
 //
 // A `Team` is the launcher's view of a thread: `group()`, `thread()` in it and `sync_group()`; and within its
 // warp of 32, `sync()`, `ballot(flag)` and `from_previous(word)`.

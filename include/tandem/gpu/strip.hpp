@@ -57,14 +57,6 @@ class ChunkWriter {
     }
   }
 
-  // The blocks of the next four rows, where chunks start and end at multiples of four.
-  TANDEM_FN void take(const Engine& engine, Block (&blocks)[WINDOW_ROWS]) {
-    if (left_ == 0) enter_chunk(engine);
-    step(blocks);
-  }
-
-  TANDEM_FN void keep(const Block (&blocks)[WINDOW_ROWS]) const { put_all<true>(blocks); }
-
  private:
   TANDEM_FN void enter_chunk(const Engine& engine) {
     // Nobody reads rows before the stream, so they need not be the right ones.

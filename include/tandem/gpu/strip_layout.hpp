@@ -64,7 +64,7 @@ TANDEM_FN StripLayout choose_strips(const StripShape& shape, const Region& regio
     return StripLayout{divide_up<uint64_t>(strips * region.runs, shape.threads / ROW_BLOCKS), strips, rows};
   };
   // Cutting short runs would leave many strips empty, and most rounds ragged.
-  if (region.runs > 1 && run_rows <= (region.runs < enough_strips ? 8 : 256))
+  if (region.runs > 1 && run_rows <= (region.runs < enough_strips ? 8 : 32))
     return layout(1, static_cast<uint32_t>(align(most_rows, WINDOW_ROWS)));
 
   uint32_t rows = greatest(chunk_length, shape.strip_rows);

@@ -84,13 +84,6 @@ class WarpFiller {
       plain_end = 0;
 
     ChunkWriter<Engine> column(own.row, lane_, memory_.windows, late_words);
-    if constexpr (HAS_DIRECT_PATH) {
-      const bool on_grid =
-          team_.ballot(own.row % WINDOW_ROWS != 0) == 0 && chunk_length_of(engine) >= WINDOW_ROWS;
-      if (has_one_axis() && on_grid && !shifted && plain_begin == 0 && plain_end == stop &&
-          stop % Sizes::window == 0)
-        return run_direct(table, engine, own.strip, column);
-    }
     for (uint32_t first = 0; first < stop; first += Sizes::window) {
       if (shifted && first != 0) column.carry();
       column.write(engine, shifted && first == 0 ? 0 : 1);
@@ -100,46 +93,12 @@ class WarpFiller {
       [[maybe_unused]] const uint32_t missed = !plain        ? map_round<ANY>(table, first)
                                                : skewed != 0 ? map_round<PLAIN_SKEWED>(table, first)
                                                              : map_round<PLAIN>(table, first);
-      if constexpr (S::can_miss) handle_misses<false>(table, missed, first, first + Sizes::window >= stop);
+      if constexpr (S::can_miss) handle_misses(table, missed, first, first + Sizes::window >= stop);
       team_.sync();
     }
   }
 
  private:
-  static constexpr bool HAS_DIRECT_PATH =
-      Sink::takes_packets && PACKET * S::width == BLOCK_BITS && !S::is_light && Sink::rewritable;
-
-  template <class Table>
-  TANDEM_FN void run_direct(const Table& table, const Engine& engine, const Strip& strip,
-                            ChunkWriter<Engine>& column) {
-    const uint32_t in_row = lane_ % ROW_BLOCKS * PACKET;
-    Sink sink = sink_.packed().for_run({strip.index, strip.offset}).from(in_row);
-    TANDEM_ROLLED
-    for (uint32_t first = 0; first < strip.end; first += Sizes::window) {
-      Block blocks[WINDOW_ROWS];
-      column.take(engine, blocks);
-      if constexpr (S::can_miss && !retries_plainly<S>) column.keep(blocks);
-      uint32_t missed = 0;
-      TANDEM_UNROLL
-      for (unsigned row = 0; row < WINDOW_ROWS; ++row) {
-        T values[PACKET];
-        missed |=
-            map_packet(table, {blocks[row], {}}, strip.index + first + (row * Sizes::row) + in_row, values)
-            << (row * PACKET);
-        sink.put_packet(row * Sizes::row, values, keeps_missed_lines());
-      }
-      sink = sink.from(Sizes::window);
-      if constexpr (S::can_miss)
-        handle_misses<true>(table, missed, first, first + Sizes::window >= strip.end);
-    }
-  }
-
-  // Of arrays of parameters. Knowing this, the compiler drops the divisions that find an entry.
-  TANDEM_FN bool has_one_axis() const {
-    if constexpr (S::per_element) return plan_.sampler.parameters().rank <= 1;
-    return true;
-  }
-
   // Returns a bit for each element that missed.
   template <class Table>
   TANDEM_FN uint32_t map_packet(const Table& table, const Bits& bits, uint64_t index,
@@ -256,7 +215,7 @@ class WarpFiller {
     if (ends_plain_ && lane_ == WARP - 1) sink.put(PACKET - 1, values[PACKET - 1]);
   }
 
-  template <bool Direct, class Table>
+  template <class Table>
   TANDEM_FN void handle_misses(const Table& table, uint32_t missed, uint32_t first, bool last_round) {
     MissQueue<S>& queue = memory_.misses;
     for (;;) {
@@ -265,10 +224,8 @@ class WarpFiller {
         if (missed == 0) continue;
         const uint32_t number = lowest_bit(missed);
         missed &= missed - 1;
-        const unsigned strip = Direct ? lane_ / ROW_BLOCKS : strip_at(number / (Sizes::passes * PACKET));
-        const uint32_t packet = Direct ? (number / PACKET * Sizes::row) + (lane_ % ROW_BLOCKS * PACKET)
-                                       : packet_at((number / PACKET) % Sizes::passes);
-        const uint32_t in_window = packet + (number % PACKET);
+        const unsigned strip = strip_at(number / (Sizes::passes * PACKET));
+        const uint32_t in_window = packet_at((number / PACKET) % Sizes::passes) + (number % PACKET);
         queue.place[slot] = ((first + in_window) * STRIPS) + strip;
         if constexpr (retries_plainly<S>) {
           queue.past[slot] = 0;
