@@ -43,7 +43,7 @@ if(NOT TARGET tandem::sycl)
   target_link_libraries(tandem_tests PRIVATE laws)
   target_sources(tandem_tests PRIVATE host/arguments_test.cpp host/exact_test.cpp host/math_test.cpp host/orders_test.cpp host/shortcuts_test.cpp)
   set_source_files_properties(host/orders_test.cpp PROPERTIES COMPILE_OPTIONS -O2)  # it runs longer than it compiles
-  target_sources(suite PRIVATE host/edges_test.cpp host/nvrtc_test.cpp host/philox_test.cpp host/state_io_test.cpp)
+  target_sources(suite PRIVATE host/edges_test.cpp host/launch_test.cpp host/nvrtc_test.cpp host/philox_test.cpp host/state_io_test.cpp)
 
   # The tests that every distribution has, without the files that take longest to compile.
   add_executable(distribution_tests EXCLUDE_FROM_ALL)
