@@ -49,7 +49,9 @@ def row_indices(name: str, value: Any) -> Any:
     if is_on_device(value):
         check_device_indices(name, value)
         return value
-    array = host_integers(name, value)
+    # The copy comes first, since reading a broadcast array that is too large to copy would take long.
+    given = host_integers(name, value)
+    array = given.astype(object if given.dtype.kind == "O" else f"{given.dtype.kind}{max(given.itemsize, 4)}")
     if array.size != 0 and array.dtype.kind != "u":
         for extreme in (array.min(), array.max()) if array.dtype.kind == "O" else (array.min(),):
             if not 0 <= extreme < 1 << 64:
@@ -58,7 +60,7 @@ def row_indices(name: str, value: Any) -> Any:
                 )
     if array.ndim == 0:
         return int(array)
-    return array.astype(np.uint32 if array.itemsize <= 4 else np.uint64)
+    return array.astype(np.uint64) if array.dtype.kind == "O" else array.view(f"u{array.itemsize}")
 
 
 def empty_beside(array: Any, shape: tuple[int, ...], dtype: str) -> Any:

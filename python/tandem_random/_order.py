@@ -58,7 +58,7 @@ class Order:
             out = empty_beside(index, tuple(index.shape), "int64")
             self._entries.take(index.ravel(), out.ravel())
             return out
-        array = host_integers("index", index)
+        array = np.asarray(host_integers("index", index), order="C")
         if array.size != 0 and not np.can_cast(array.dtype, np.int64):
             self._checked(int(array.min()))
             self._checked(int(array.max()))

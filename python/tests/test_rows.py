@@ -115,6 +115,12 @@ def test_an_array_without_axes_is_one_index():
     assert Generator(1).split(np.array(4)).state == Generator(1).split(4).state
 
 
+def test_indices_too_many_to_copy_are_refused_at_once():
+    for call in (Generator(1).split, Generator(1).order(5).__getitem__):
+        with pytest.raises(MemoryError):
+            call(np.broadcast_to(np.int64(1), (2**58,)))
+
+
 def test_empty_batches():
     assert Generator(1).split([]).normal(size=3).shape == (0, 3)
     assert Generator(1).walks(0, np.empty((2, 0), int)).random().shape == (2, 0)
