@@ -68,6 +68,19 @@ class Parameters {
   bool need_waiting_ = false;
 };
 
+// For all of the output, without gaps, from one stream.
+Request request_for(DistributionId id, const Parameters& parameters, bool excludes_last,
+                    const Output& output) {
+  return {.device = output.device(),
+          .distribution = id,
+          .type = output.type(),
+          .parameters = parameters.arguments(),
+          .excludes_last = excludes_last,
+          .out = output.data(),
+          .shape = output.shape(),
+          .waits = output.waits() || parameters.need_waiting()};
+}
+
 }  // namespace
 
 Source::Source(const std::string& line, unsigned threads)
@@ -125,15 +138,9 @@ nb::object Source::draw(std::span<PyObject* const> arguments, bool excludes_last
   } else if (!output.is_contiguous()) {
     slice = std::make_unique<Slice>(output.as_slice());
   }
-  const Request request = {.device = output.device(),
-                           .distribution = id,
-                           .type = output.type(),
-                           .parameters = parameters.arguments(),
-                           .excludes_last = excludes_last,
-                           .out = output.data(),
-                           .shape = block_ ? block_->whole : output.shape(),
-                           .slice = slice.get(),
-                           .waits = output.waits() || parameters.need_waiting()};
+  Request request = request_for(id, parameters, excludes_last, output);
+  if (block_) request.shape = block_->whole;
+  request.slice = slice.get();
   return recorded(output, [&](AnyGenerator& rng) { runtime::draw(request, rng, without_gil); });
 }
 
@@ -161,20 +168,11 @@ nb::object Source::draw_rows(DistributionId id, std::span<PyObject* const> argum
   const Parameters parameters(arguments.subspan(FIXED_ARGUMENTS), metadata_of(id), output,
                               !batch_->allocate.is_none());
   const ViewedRows rows(*batch_, output.stream());
-  bool waits = output.waits() || parameters.need_waiting();
-  for (const View& indices : rows.views()) waits = order_before(indices, output) || waits;
+  Request request = request_for(id, parameters, excludes_last, output);
+  request.rows = &rows.rows();
+  for (const View& indices : rows.views()) request.waits = order_before(indices, output) || request.waits;
   std::optional<Slice> slice;
-  if (!output.is_contiguous()) slice = output.as_slice();
-  const Request request = {.device = output.device(),
-                           .distribution = id,
-                           .type = output.type(),
-                           .parameters = parameters.arguments(),
-                           .excludes_last = excludes_last,
-                           .out = output.data(),
-                           .shape = output.shape(),
-                           .slice = slice ? &*slice : nullptr,
-                           .rows = &rows.rows(),
-                           .waits = waits};
+  if (!output.is_contiguous()) request.slice = &slice.emplace(output.as_slice());
   return output.written_by([&] { runtime::draw(request, state_->rng, without_gil); });
 }
 

@@ -24,6 +24,11 @@ def purpose_of(purpose: SupportsIndex | str | bytes) -> int:
     return unsigned("purpose", purpose)
 
 
+def check_weights(p: Any, n: int) -> None:
+    if tuple(np.shape(p)) != (n,):
+        raise ValueError(f"p must have one entry for each of the {n} of a, not the shape {np.shape(p)}")
+
+
 def flag(name: str, value: Any) -> bool:
     """Refuse whatever is merely true, such as a list of weights that was passed in the wrong place."""
     if value is None or (isinstance(value, (int, np.integer, np.bool_)) and value in (0, 1)):

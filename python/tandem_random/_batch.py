@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._arguments import Size, flag, purpose_of, unsigned
-from ._distributions import CHOICE, UNIFORM_INT, Distributions
+from ._arguments import Size, check_weights, flag, purpose_of, unsigned
+from ._distributions import CHOICE, UNIFORM_INT, Distributions, Positioned
 from ._indices import empty_beside, is_on_device, row_indices
 
 # An integer or an array of indices, and whether it is for `sub` and not `split`.
@@ -62,31 +62,21 @@ class Rows(Distributions):
         n = unsigned("a", a, 63) if population is None else len(population)
         if p is None:
             picks = self._source.draw_below(UNIFORM_INT, size, None, out, 0, n)
-        elif tuple(np.shape(p)) != (n,):
-            raise ValueError(f"p must have one entry for each of the {n} of a, not the shape {np.shape(p)}")
         else:
+            check_weights(p, n)
             picks = self._source.draw(CHOICE, size, None, out, p)
             if out is None:
                 picks = picks.astype(np.int64) if hasattr(picks, "astype") else picks.long()
         return picks if population is None else population.take(picks, 0)
 
 
-class Batch(Rows):
+class Batch(Rows, Positioned):
     """The children that `split` gives for an array of indices. Successive draws equal those from each child.
 
     Indices on the host are copied. Those on a device are read at each draw, so a CUDA graph may capture the draw.
     """
 
     _ARE_WALKS = False
-
-    @property
-    def position(self) -> int:
-        """How many bits of each child's stream are used. It may be set, in constant time."""
-        return self._source.position
-
-    @position.setter
-    def position(self, position: int) -> None:
-        self._source.position = unsigned("position", position, 63)
 
     def split(self, index: Any) -> "Batch":
         """Each row's child of this index. An array of indices is broadcast against the rows."""

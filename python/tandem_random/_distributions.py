@@ -3,7 +3,7 @@
 from typing import Any
 
 from . import _native
-from ._arguments import Size, flag, shape_of
+from ._arguments import Size, flag, shape_of, unsigned
 from ._described import Described
 
 UNIFORM_INT = _native.distribution_named("uniform_int")
@@ -38,6 +38,19 @@ class Distributions(Described):
         if endpoint is not False and flag("endpoint", endpoint):
             return self._source.draw(UNIFORM_INT, size, dtype, out, low, high)
         return self._source.draw_below(UNIFORM_INT, size, dtype, out, low, high)
+
+
+class Positioned(Distributions):
+    """Distributions from a stream whose position the user may read and set."""
+
+    @property
+    def position(self) -> int:
+        """How many bits of the stream, or of each row's, are used. It may be set, in constant time."""
+        return self._source.position
+
+    @position.setter
+    def position(self, position: int) -> None:
+        self._source.position = unsigned("position", position, 63)
 
 
 class Part(Distributions):

@@ -9,13 +9,13 @@ from . import _native
 from ._arguments import Size, purpose_of, unsigned
 from ._attributes import added_attributes, restore_attributes
 from ._batch import Batch, Walks
-from ._distributions import Distributions, Part
+from ._distributions import Part, Positioned
 from ._indices import row_indices
 from ._seeds import Seed, first_line, read_state, seed_number
 from ._selection import Selection
 
 
-class Generator(Distributions, Selection):
+class Generator(Positioned, Selection):
     """`Generator(42)` has the values of `tandem::Rng(42)`. Threads may share one.
 
     The seed is an integer below 2^128, a `SeedSequence`, or the integers to make one from; without one it comes from
@@ -30,7 +30,7 @@ class Generator(Distributions, Selection):
         self._start(first_line(number, engine, chunk_length), number, threads)
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self.state, self._threads, added_attributes(self, ("_source", "_seed", "_threads"))
+        return self.state, self._source.threads, added_attributes(self, ("_source", "_seed"))
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
         state, threads, *attributes = saved  # a pickle of version 1.0 has no attributes
@@ -49,16 +49,7 @@ class Generator(Distributions, Selection):
 
     @property
     def threads(self) -> int:
-        return self._threads
-
-    @property
-    def position(self) -> int:
-        """How many bits of the stream are used. It may be set, in constant time."""
-        return self._source.position
-
-    @position.setter
-    def position(self, position: int) -> None:
-        self._source.position = unsigned("position", position, 63)
+        return self._source.threads
 
     @property
     def state(self) -> dict[str, Any]:
@@ -105,11 +96,10 @@ class Generator(Distributions, Selection):
         return self._source.bytes(unsigned("length", length, 63))
 
     def _start(self, line: str, seed: int | None, threads: int) -> None:
-        self._threads = unsigned("threads", threads, 32)
-        self._source = _native.Source(line, self._threads)
+        self._source = _native.Source(line, unsigned("threads", threads, 32))
         self._seed = seed
 
     def _child(self, line: str) -> "Generator":
         child = object.__new__(type(self))
-        child._start(line, None, self._threads)
+        child._start(line, None, self._source.threads)
         return child

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from . import _native
-from ._arguments import Size, flag, unsigned
+from ._arguments import Size, check_weights, flag, unsigned
 from ._distributions import CHOICE, UNIFORM_INT
 from ._indices import DLPACK_HOST
 from ._order import Order
@@ -81,8 +81,8 @@ class Selection:
         return self.permutation(array.shape[normalize_axis_index(axis, array.ndim)])
 
     def _pick(self, n: int, size: Size, replace: bool, p: Any, out: Any) -> Any:
-        if p is not None and tuple(np.shape(p)) != (n,):
-            raise ValueError(f"p must have one entry for each of the {n} of a, not the shape {np.shape(p)}")
+        if p is not None:
+            check_weights(p, n)
         if n == 0 or (p is None and not replace):
             return self._source.sample(n, size, out)
         if p is None:

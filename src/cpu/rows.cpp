@@ -313,14 +313,15 @@ class ShortRows {
       std::swap(from, to);
     }
     unsigned char* values = direct != nullptr ? direct : to;
-    map(kernels_, job_, {from, 0, rows * units, values, misses_}, {index, listed});
+    const Units all = {from, 0, rows * units, values, misses_};
+    map(kernels_, job_, all, {index, listed});
     if (has_spares) {
       for (size_t i = 0; i < rows; ++i)
         copy_roughly(from + (i * row_bytes),
                      to + (((i * row_.elements) + row_.spare_before) * job_.element_bytes), 16, row_bytes);
       values = from;
     }
-    if (job_.can_miss()) redo_missed(first, rows * units, values);
+    if (job_.can_miss()) redo_missed(first, all);
     if (direct == nullptr) output_.put(index, values, rows * job_.columns);
   }
 
@@ -349,17 +350,14 @@ class ShortRows {
   }
 
   // A sampler that can miss has no spare elements.
-  void redo_missed(uint64_t first, size_t units, unsigned char* values) const {
+  void redo_missed(uint64_t first, const Units& units) const {
     size_t next = 0;  // the first unit of a row that has not been redone
-    for (size_t word = 0; 64 * word < units; ++word) {
-      for (uint64_t flags = misses_[word]; flags != 0; flags &= flags - 1) {
-        const size_t unit = (64 * word) + lowest_bit(flags);
-        if (unit < next) continue;
-        const size_t row = unit / job_.columns;
-        next = (row + 1) * job_.columns;
-        redo(first + row, keys_[row], values + (row * job_.columns * job_.element_bytes));
-      }
-    }
+    for_each_miss(units, [&](size_t unit) {
+      if (unit < next) return;
+      const size_t row = unit / job_.columns;
+      next = (row + 1) * job_.columns;
+      redo(first + row, keys_[row], units.out + (row * job_.columns * job_.element_bytes));
+    });
   }
 
   void redo(uint64_t row, const Key& key, unsigned char* out) const {

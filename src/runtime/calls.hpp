@@ -9,7 +9,7 @@ namespace tandem::runtime {
 template <class Where>
 void sample_on(const Where& where, void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) {
   with_type(type, [&]<class T>(T /*value*/) {
-    if constexpr (detail::is_integer<T> && sizeof(T) >= 4) {
+    if constexpr (detail::is_index<T>) {
       std::visit([&](auto& g) { tandem::fill_sample(where, static_cast<T*>(out), k, n, g); }, rng);
     } else {
       throw std::invalid_argument("tandem: indices are integers of 32 or 64 bits");

@@ -165,15 +165,8 @@ TANDEM_FN void open_fallbacks(const Engine& parent, Fallbacks& streams, size_t c
     V codes = lookup(streams.codes + i, transposed_places<Simd, lanes>());
     Words<V> key = Engine::split_key(broadcast<V>(parent.key), add_with_carry(streams.base, shr<3>(codes)));
     auto state = Engine::start(key, Wide<V>{codes & V(7), V(0)});
-    Words<V> keys = transpose<Simd>(key);
-    Words<V> blocks = transpose<Simd>(Engine::next(state));
-    TANDEM_UNROLL
-    for (size_t k = 0; k < 4; ++k) {
-      Simd::template store<uint32_t>(reinterpret_cast<unsigned char*>(streams.keys + i) + (4 * k * lanes),
-                                     keys.w[k]);
-      Simd::template store<uint32_t>(reinterpret_cast<unsigned char*>(streams.blocks + i) + (4 * k * lanes),
-                                     blocks.w[k]);
-    }
+    BlockLanes<Simd>::store(streams.keys + i, key);
+    BlockLanes<Simd>::store(streams.blocks + i, Engine::next(state));
   }
 }
 

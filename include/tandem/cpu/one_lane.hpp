@@ -75,4 +75,26 @@ TANDEM_FN Words<V> transpose(const Words<V>& words) {
   }
 }
 
+// Moves blocks between an array and the lanes. Transposing twice gives the array's order back.
+template <class Simd>
+struct BlockLanes {
+  static constexpr size_t LANES = lane_count<Simd, 4>;
+  using V = typename Simd::template Vec<uint32_t, LANES>;
+
+  static TANDEM_FN Words<V> load(const Block* from) {
+    Words<V> words;
+    TANDEM_UNROLL
+    for (size_t k = 0; k < 4; ++k)
+      words.w[k] = Simd::template load<V>(reinterpret_cast<const unsigned char*>(from) + (4 * k * LANES));
+    return transpose<Simd>(words);
+  }
+
+  static TANDEM_FN void store(Block* to, const Words<V>& lanes) {
+    Words<V> words = transpose<Simd>(lanes);
+    TANDEM_UNROLL
+    for (size_t k = 0; k < 4; ++k)
+      Simd::template store<uint32_t>(reinterpret_cast<unsigned char*>(to) + (4 * k * LANES), words.w[k]);
+  }
+};
+
 }  // namespace tandem::detail::cpu

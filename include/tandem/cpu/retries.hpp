@@ -7,11 +7,11 @@
 
 namespace tandem::detail::cpu {
 
-// Calls `use(unit)` for each unit of a batch that missed.
+// Calls `use(unit)` for each of the units that missed.
 template <class Use>
-void for_each_miss(const Batch& batch, const Use& use) {
-  for (size_t first = 0; first < batch.count; first += 64) {
-    for (uint64_t flags = batch.misses[first / 64]; flags != 0; flags &= flags - 1)
+void for_each_miss(const Units& units, const Use& use) {
+  for (size_t first = 0; first < units.count; first += 64) {
+    for (uint64_t flags = units.misses[first / 64]; flags != 0; flags &= flags - 1)
       use(static_cast<uint16_t>(first + lowest_bit(flags)));
   }
 }

@@ -17,28 +17,6 @@ struct RowBlocks {
   size_t pitch;
 };
 
-// Moves blocks between an array and the lanes. Transposing twice gives the array's order back.
-template <class Simd>
-struct BlockLanes {
-  static constexpr size_t LANES = lane_count<Simd, 4>;
-  using V = typename Simd::template Vec<uint32_t, LANES>;
-
-  static TANDEM_FN Words<V> load(const Block* from) {
-    Words<V> words;
-    TANDEM_UNROLL
-    for (size_t k = 0; k < 4; ++k)
-      words.w[k] = Simd::template load<V>(reinterpret_cast<const unsigned char*>(from) + (4 * k * LANES));
-    return transpose<Simd>(words);
-  }
-
-  static TANDEM_FN void store(Block* to, const Words<V>& lanes) {
-    Words<V> words = transpose<Simd>(lanes);
-    TANDEM_UNROLL
-    for (size_t k = 0; k < 4; ++k)
-      Simd::template store<uint32_t>(reinterpret_cast<unsigned char*>(to) + (4 * k * LANES), words.w[k]);
-  }
-};
-
 // Replaces each key by its child for the number in the first two words of its entry of `numbers`.
 template <class Simd, class Engine>
 TANDEM_FN void derive_keys(Key* keys, const Block* numbers, size_t rows, bool is_sub) {

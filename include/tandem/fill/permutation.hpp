@@ -6,6 +6,7 @@
 #include "tandem/distribution/bounded.hpp"
 #include "tandem/distribution/permutation.hpp"
 #include "tandem/fill/fill.hpp"
+#include "tandem/stream/index_array.hpp"
 
 namespace tandem {
 namespace detail {
@@ -42,7 +43,7 @@ template <class Where, class T, class G>
 detail::Done<Where> fill_sample(Where&& where, T* out, uint64_t k, uint64_t n, G& rng,
                                 const detail::Wait<Where>& wait = {}) {
   using namespace detail;
-  static_assert(is_integer<T> && sizeof(T) >= 4, "indices are integers of 32 or 64 bits");
+  static_assert(is_index<T>, "indices are integers of 32 or 64 bits");
   return consume_order(where, n, rng, [&](const Permutation& order) {
     require(k <= n, "tandem: k must not exceed n");
     require(n == 0 || n - 1 <= largest_of<T>, "tandem: n is too large for the output type");
