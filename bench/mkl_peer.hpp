@@ -18,9 +18,11 @@ inline std::function<int(VSLStreamStatePtr)> mkl_call(const std::string& words, 
   std::string type;
   double a = 0;
   double b = 1;
+  double c = 0;
   in >> name >> type;
   if (!in.eof()) in >> a;
   if (!in.eof()) in >> b;
+  if (!in.eof()) in >> c;
   auto* ints = static_cast<int*>(out);
   auto* floats = static_cast<float*>(out);
   auto* doubles = static_cast<double*>(out);
@@ -49,6 +51,24 @@ inline std::function<int(VSLStreamStatePtr)> mkl_call(const std::string& words, 
       {"gamma f64", [=](S s) { return vdRngGamma(0, s, n, doubles, a, 0, b); }},
       {"beta f32", [=](S s) { return vsRngBeta(0, s, n, floats, fa, fb, 0, 1); }},
       {"beta f64", [=](S s) { return vdRngBeta(0, s, n, doubles, a, b, 0, 1); }},
+      {"chi_square f32", [=](S s) { return vsRngChiSquare(0, s, n, floats, static_cast<int>(a)); }},
+      {"chi_square f64", [=](S s) { return vdRngChiSquare(0, s, n, doubles, static_cast<int>(a)); }},
+      {"standard_cauchy f32", [=](S s) { return vsRngCauchy(0, s, n, floats, 0, 1); }},
+      {"standard_cauchy f64", [=](S s) { return vdRngCauchy(0, s, n, doubles, 0, 1); }},
+      {"laplace f32", [=](S s) { return vsRngLaplace(0, s, n, floats, fa, fb); }},
+      {"laplace f64", [=](S s) { return vdRngLaplace(0, s, n, doubles, a, b); }},
+      {"rayleigh f32", [=](S s) { return vsRngRayleigh(0, s, n, floats, 0, fa); }},
+      {"rayleigh f64", [=](S s) { return vdRngRayleigh(0, s, n, doubles, 0, a); }},
+      {"weibull f32", [=](S s) { return vsRngWeibull(0, s, n, floats, fa, 0, 1); }},
+      {"weibull f64", [=](S s) { return vdRngWeibull(0, s, n, doubles, a, 0, 1); }},
+      {"geometric u32", [=](S s) { return viRngGeometric(0, s, n, ints, a); }},
+      {"negative_binomial u32", [=](S s) { return viRngNegBinomial(0, s, n, ints, a, b); }},
+      {"negative_binomial i64", [=](S s) { return viRngNegBinomial(0, s, n, ints, a, b); }},
+      {"hypergeometric u32",
+       [=](S s) {
+         return viRngHypergeometric(0, s, n, ints, static_cast<int>(a + b), static_cast<int>(c),
+                                    static_cast<int>(a));
+       }},
       {"bernoulli bool", [=](S s) { return viRngBernoulli(0, s, n, ints, a); }},
       {"poisson u32", [=](S s) { return viRngPoisson(VSL_RNG_METHOD_POISSON_PTPE, s, n, ints, a); }},
       {"poisson i64", [=](S s) { return viRngPoisson(VSL_RNG_METHOD_POISSON_PTPE, s, n, ints, a); }},

@@ -33,6 +33,33 @@ SHARED: list[tuple[str, tuple[Any, ...]]] = [
     ("poisson", (1000.0,)),
     ("binomial", (100, 0.3)),
     ("binomial", (20, 0.3)),
+    ("chisquare", (5.0,)),
+    ("f", (5.0, 10.0)),
+    ("f", (1.0, 10.0)),
+    ("noncentral_chisquare", (5.0, 2.0)),
+    ("noncentral_chisquare", (0.5, 2.0)),
+    ("noncentral_f", (5.0, 10.0, 2.0)),
+    ("standard_t", (5.0,)),
+    ("standard_cauchy", ()),
+    ("laplace", (1.0, 2.0)),
+    ("logistic", (1.0, 2.0)),
+    ("rayleigh", (2.0,)),
+    ("weibull", (1.5,)),
+    ("pareto", (3.0,)),
+    ("power", (3.0,)),
+    ("triangular", (-1.0, 0.5, 3.0)),
+    ("vonmises", (1.0, 4.0)),
+    ("wald", (3.0, 2.0)),
+    ("geometric", (0.3,)),
+    ("geometric", (0.5,)),
+    ("negative_binomial", (5.0, 0.5)),
+    ("negative_binomial", (0.5, 0.1)),
+    ("negative_binomial", (100.0, 0.2)),
+    ("hypergeometric", (15, 25, 10)),
+    ("hypergeometric", (600, 400, 300)),
+    ("logseries", (0.6,)),
+    ("zipf", (2.0,)),
+    ("zipf", (1.1,)),
 ]
 
 
@@ -74,11 +101,11 @@ def on_cpu() -> None:
             both(group, "permutation", n, "permutation", n)
             both(group, "bytes", n, "bytes", n)
     for n in (1, 10, 10001, 1000003):
-        for method, arguments in SHARED[1:3] + SHARED[4:]:
+        for method, arguments in (each for each in SHARED if each[1]):
             name = " ".join(map(str, (method, *arguments)))
             # The last parameter is an array whose entries differ a little.
             last = np.full(n, arguments[-1])
-            last += (np.arange(n) % 7 * (1 if method == "integers" else 0.01)).astype(last.dtype)
+            last += (np.arange(n) % 7 * (1 if last.dtype.kind == "i" else 0.01)).astype(last.dtype)
             both(f"arrays of {n} parameters", name, n, method, *arguments[:-1], last)
         both(f"arrays of {n} parameters", "normal list", n, "normal", np.linspace(0, 1, n).tolist())
         both(f"{n} values", "shuffle list", n, "shuffle", list(range(n)))

@@ -1,7 +1,7 @@
-"""Print include/tandem/math/coefficients.hpp, which has the polynomials and constants of <tandem/exact.hpp>.
+"""Print include/tandem/math/coefficients.hpp, which has the polynomials of `exact::` and of distributions.
 
-Each polynomial interpolates its function at Chebyshev points, which comes within a bit of the best fit. The
-values of `exact::` are fixed, so this file only records how they were made.
+Each polynomial interpolates its function at Chebyshev points, which comes within a bit of the best fit. Their
+values are fixed, so this file only records how they were made.
 """
 
 from collections.abc import Callable
@@ -69,6 +69,21 @@ FITS = [
         ((-0.125, 0.165), (-0.247, 0.165)),
         (7, 20),
     ),
+    Fit(
+        "quarter_sine_series",
+        "sin(pi u / 2) / u, with v = u^2",
+        lambda v: mp.sinpi(v**0.5 / 2) / v**0.5,
+        both(0, 1),
+        (5, 9),
+    ),
+    Fit(
+        "quarter_cotangent_series",
+        "cot(pi u / 2) u (4 - v) / (1 - v), with v = u^2",
+        lambda v: mp.cot(mp.pi * v**0.5 / 2) * v**0.5 * (4 - v) / (1 - v),
+        both(0, 1),
+        (4, 9),
+    ),
+    Fit("arctangent_series", "atan(z) / z, with v = z^2", lambda v: mp.atan(v**0.5) / v**0.5, both(0, 0.172), (5, 11)),
 ]
 
 
@@ -127,7 +142,7 @@ def two_over_pi() -> str:
 
 
 HEAD = """\
-// The polynomials and constants of <tandem/exact.hpp>. tools/polynomials.py writes this file, and says how.
+// Polynomials and constants of the elementary functions. tools/polynomials.py writes this file, and says how.
 #pragma once
 
 #include "tandem/math/polynomial.hpp"

@@ -85,6 +85,15 @@ TANDEM_FN R sqrt_in_range(R x) {
 
 #endif
 
+// Correctly rounded where `x` is 0, or from 2^-100 to 2^100.
+template <class R>
+TANDEM_FN R root(R x) {
+#ifdef TANDEM_ON_PTX
+  if constexpr (sizeof(LaneOf<R>) == 4) return sqrt_in_range(x);
+#endif
+  return sqrt(x);
+}
+
 // Correctly rounded where `d` and the result are far from overflow and underflow.
 template <class R>
 TANDEM_FN R reciprocal(R d) {

@@ -56,6 +56,13 @@ struct Pack {
   friend TANDEM_FN Pack operator^(Pack a, Pack b) { return of(a.raw ^ b.raw); }
   friend TANDEM_FN Pack operator&(Pack a, Pack b) { return of(a.raw & b.raw); }
   friend TANDEM_FN Pack operator|(Pack a, Pack b) { return of(a.raw | b.raw); }
+  friend TANDEM_FN Pack operator<<(Pack a, Pack b) { return of(a.raw << b.raw); }
+  friend TANDEM_FN Pack operator>>(Pack a, Pack b) { return of(a.raw >> b.raw); }
+  friend TANDEM_FN Pack sqrt(Pack a) {
+    TANDEM_UNROLL
+    for (size_t i = 0; i < N; ++i) a.raw[i] = rounded::square_root<T>(a.raw[i]);
+    return a;
+  }
   friend TANDEM_FN Mask operator<(Pack a, Pack b) { return {a.raw < b.raw}; }
   friend TANDEM_FN Mask operator==(Pack a, Pack b) { return {a.raw == b.raw}; }
   friend TANDEM_FN Pack fma(Pack a, Pack b, Pack c) { return of(rounded::fma(a.raw, b.raw, c.raw)); }

@@ -58,6 +58,8 @@ struct Unrolled {
   friend TANDEM_FN Unrolled operator^(Unrolled x, Unrolled y) { return {(x.part[I] ^ y.part[I])...}; }
   friend TANDEM_FN Unrolled operator&(Unrolled x, Unrolled y) { return {(x.part[I] & y.part[I])...}; }
   friend TANDEM_FN Unrolled operator|(Unrolled x, Unrolled y) { return {(x.part[I] | y.part[I])...}; }
+  friend TANDEM_FN Unrolled operator<<(Unrolled x, Unrolled y) { return {(x.part[I] << y.part[I])...}; }
+  friend TANDEM_FN Unrolled operator>>(Unrolled x, Unrolled y) { return {(x.part[I] >> y.part[I])...}; }
   friend TANDEM_FN Unrolled operator-(Unrolled x) { return {negative(x.part[I])...}; }
   friend TANDEM_FN Mask operator<(Unrolled x, Unrolled y) { return {{(x.part[I] < y.part[I])...}}; }
   friend TANDEM_FN Mask operator==(Unrolled x, Unrolled y) { return {{(x.part[I] == y.part[I])...}}; }

@@ -61,7 +61,7 @@ inline constexpr bool is_varied = requires { S::parameter_bytes; };
 
 // Integers of one width share their kernels.
 template <class D, class T, unsigned Form>
-using VariedFor = Varied<D, std::conditional_t<std::is_integral_v<T>, BitsOf<T>, T>, Form>;
+using VariedFor = Varied<D, std::conditional_t<std::is_integral_v<T> && !D::reads_sign, BitsOf<T>, T>, Form>;
 
 // Copies parameter `k` of `count` units, from unit `first` on. A vector's spare lanes repeat the last
 // element.

@@ -17,6 +17,16 @@ struct GammaParts {
   MaskOf<R> missed;
 };
 
+// `-1 / shape` for a small shape, and else 0.
+template <class P>
+TANDEM_FN P shrinking_power(MaskOf<P> is_small, P shape) {
+  return select_bits(is_small, P(LaneOf<P>(-1)) / shape, opaque_zero<P>());
+}
+
+// From here up, a spare exponential over the shape is finite.
+template <class T>
+inline constexpr T LEAST_SHAPE = static_cast<T>(sizeof(T) == 4 ? 0x1p-120 : 0x1p-1000);
+
 // The proposal for a shape, or for 1 more where that is below 1. It is accepted if an exponential passes a
 // threshold. What the exponential has to spare is then another, independent of the value, so small shapes
 // need no third draw.
@@ -27,15 +37,15 @@ class GammaProposal {
  public:
   GammaProposal() = default;
 
-  TANDEM_FN explicit GammaProposal(P shape)
-      : shape_(shape),
-        d_(shape + select(small(), P(T(0.6666666666666666)), P(T(-0.3333333333333333)))),
+  TANDEM_FN explicit GammaProposal(P shape) : GammaProposal(shape, shape < P(T(1))) {}
+
+  // A larger shape may be treated as small too.
+  TANDEM_FN GammaProposal(P shape, MaskOf<P> is_small)
+      : boost_(select(is_small, P(T(0.6666666666666666)), P(T(-0.3333333333333333)))),
+        d_(shape + boost_),
         c_(P(T(0.3333333333333333)) / sqrt(d_)) {}
 
-  TANDEM_FN MaskOf<P> small() const { return shape_ < P(T(1)); }
-
-  // `-1 / shape` for a small shape, and else 0.
-  TANDEM_FN P power() const { return select_bits(small(), P(T(-1)) / shape_, opaque_zero<P>()); }
+  TANDEM_FN MaskOf<P> small() const { return P(T(0)) < boost_; }
 
   // Only a small shape needs its `spare`; others may get 1.
   template <class R, class U>
@@ -66,7 +76,7 @@ class GammaProposal {
   }
 
  private:
-  P shape_, d_, c_;
+  P boost_, d_, c_;
 };
 
 template <class P, class T = LaneOf<P>>
@@ -85,7 +95,7 @@ class GammaSampler : public OnNormals<GammaSampler<P>, T, 128, PURPOSE_GAMMA, 1>
     const LogParts<P> parts = split_exponent(scale_);
     scale_ = select_bits(proposal_.small(), parts.m, scale_);
     octaves_ = select_bits(proposal_.small(), parts.n * (T(-1) / OCTAVE<T>), octaves_);
-    power_ = proposal_.power();
+    power_ = shrinking_power(proposal_.small(), shape);
   }
 
   template <class R, class U>

@@ -13,7 +13,9 @@ template <class P>
 class LogGammaSampler : public OnNormals<LogGammaSampler<P>, LaneOf<P>, 128, PURPOSE_GAMMA, 1> {
  public:
   TANDEM_FN LogGammaSampler(P shape, P scale)
-      : proposal_(shape), log_scale_(-minus_log<1>(scale)), power_(proposal_.power()) {}
+      : proposal_(shape),
+        log_scale_(-minus_log<1>(scale)),
+        power_(shrinking_power(proposal_.small(), shape)) {}
 
   template <class R, class U>
   TANDEM_FN Attempt<R, MaskOf<R>> accept(Pair<R> z, const U* rest) const {

@@ -27,16 +27,17 @@ class Exp {
   // `|x| <= REACH`.
   TANDEM_FN explicit Exp(R x) : rounded_(fma(x, T(1.4426950408889634), ROUNDER<T>)) {
     const R k = rounded_ - T{ROUNDER<T>};
-    const R r = fma(k, -LN2_LOW<T>, fma(k, -LN2_HIGH<T>, x));
+    r_ = fma(k, -LN2_LOW<T>, fma(k, -LN2_HIGH<T>, x));
     if constexpr (sizeof(T) == 4) {
-      fraction_ = polynomial(r, inverse_factorial<7>, inverse_factorial<6>, inverse_factorial<5>,
-                             inverse_factorial<4>, inverse_factorial<3>, 0.5F, 1.0F, 1.0F);
+      slope_ = polynomial(r_, inverse_factorial<7>, inverse_factorial<6>, inverse_factorial<5>,
+                          inverse_factorial<4>, inverse_factorial<3>, 0.5F, 1.0F);
     } else {
-      fraction_ = polynomial(r, inverse_factorial<13>, inverse_factorial<12>, inverse_factorial<11>,
-                             inverse_factorial<10>, inverse_factorial<9>, inverse_factorial<8>,
-                             inverse_factorial<7>, inverse_factorial<6>, inverse_factorial<5>,
-                             inverse_factorial<4>, inverse_factorial<3>, 0.5, 1.0, 1.0);
+      slope_ = polynomial(r_, inverse_factorial<13>, inverse_factorial<12>, inverse_factorial<11>,
+                          inverse_factorial<10>, inverse_factorial<9>, inverse_factorial<8>,
+                          inverse_factorial<7>, inverse_factorial<6>, inverse_factorial<5>,
+                          inverse_factorial<4>, inverse_factorial<3>, 0.5, 1.0);
     }
+    fraction_ = fma(r_, slope_, T(1));
   }
 
   // `e^x`, where that neither overflows nor is subnormal.
@@ -50,6 +51,11 @@ class Exp {
   }
 
   TANDEM_FN R value() const { return scale(fraction_, rounded_); }
+
+  // `e^x - 1`, which keeps its precision near 0.
+  TANDEM_FN R minus_one() const {
+    return select_bits(to_bits(rounded_) == to_bits(R(ROUNDER<T>)), r_ * slope_, value() - T(1));
+  }
 
  private:
   template <int N>
@@ -81,8 +87,8 @@ class Exp {
         select(is_ordinary, bits, select(U(lift) < lifted, opaque_bits<R>(F::infinity), subnormal)));
   }
 
-  R rounded_;  // k + ROUNDER
-  R fraction_;
+  R rounded_;               // k + ROUNDER
+  R r_, slope_, fraction_;  // e^r = 1 + r slope
 };
 
 template <class R>

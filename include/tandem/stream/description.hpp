@@ -2,12 +2,12 @@
 // arrays of parameters, its entries in C, Fortran, Python and the command line, its property tests and its
 // benchmarks.
 //
-//   struct CauchyDescription : Description {
+//   struct LaplaceDescription : Description {
 //     using Types = RealTypes;
 //     static TANDEM_FN constexpr Metadata metadata() { ... }
 //
 //     template <class T, unsigned Form, class P>
-//     static TANDEM_FN CauchySampler<P> prepare(P location, P scale) { return {location, scale}; }
+//     static TANDEM_FN LaplaceSampler<P> prepare(P location, P scale) { return {location, scale}; }
 //   };
 //
 // `prepare` turns parameters into a sampler, which holds the terms that its map needs. Both are templates on
@@ -39,6 +39,7 @@ enum class Constraint : uint8_t {
   positive,
   positive_normal,
   zero_or_normal,
+  positive_probability,
   probability
 };
 
@@ -65,6 +66,11 @@ struct Metadata {
   const char* examples;
   Parameter parameters[MOST_PARAMETERS];
 
+  // For the manual and the docstrings, with Python's names. The density may be a mass function.
+  const char* density = "";
+  const char* method = "";
+  const char* limits = "";  // beyond each parameter's own constraint
+
   TANDEM_FN constexpr unsigned parameter_count() const {
     unsigned count = 0;
     while (count < MOST_PARAMETERS && parameters[count].name != nullptr) ++count;
@@ -82,6 +88,9 @@ struct Description {
   // If true, `build(where, parameters)` makes a table where the fills run, and no parameter may vary by
   // element.
   static constexpr bool builds_table = false;
+
+  // If true, `prepare` tells signed outputs from unsigned ones, so they cannot share a kernel for arrays.
+  static constexpr bool reads_sign = false;
 
   // What is wrong with parameters that each meet their own constraint, or null.
   template <class T, class... P>
@@ -130,6 +139,8 @@ TANDEM_FN bool meets([[maybe_unused]] P x) {
     return is_ordinary(x);
   } else if constexpr (C == Constraint::zero_or_normal) {
     return is_ordinary(x) || magnitude_bits(x) == 0;
+  } else if constexpr (C == Constraint::positive_probability) {
+    return is_positive(x) && is_probability(x);
   } else {
     return is_probability(x);
   }
@@ -149,6 +160,7 @@ inline const char* wording_of(Constraint constraint) {
                                       " must be positive and finite",
                                       " must be positive, finite and not subnormal",
                                       " must be finite, and neither negative nor subnormal",
+                                      " must be above 0, and at most 1",
                                       " must be from 0 to 1"};
   return wordings[static_cast<size_t>(constraint)];
 }

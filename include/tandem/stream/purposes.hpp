@@ -19,4 +19,10 @@ inline constexpr uint64_t PURPOSE_COUNT = 0x434f554e54;      // COUNT: Poisson a
 inline constexpr uint64_t PURPOSE_WALK = 0x57414c4b53;       // WALKS: the key of `walks()`
 inline constexpr uint64_t PURPOSE_SPAWN = 0x535041574e;      // SPAWN: the parent of Python's spawned children
 
+// RT032, RT064, RT128 and RT256: every other distribution, by the bits that its elements take. Two elements
+// of one width never share a position, so they may share a purpose.
+template <unsigned Width>
+inline constexpr uint64_t PURPOSE_RETRY =
+    0x5254303030 + (Width / 100 << 16) + (Width / 10 % 10 << 8) + (Width % 10);
+
 }  // namespace tandem

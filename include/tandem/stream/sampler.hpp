@@ -1,6 +1,6 @@
 // What a distribution is. Yours needs only a base and a map:
 //
-//   struct Triangular : tandem::Sampler<Triangular, float, 64> {
+//   struct SumOfTwo : tandem::Sampler<SumOfTwo, float, 64> {
 //     TANDEM_FN float map(uint64_t x) const { return 0x1p-25F * float((x >> 40) + (x & 0xffffff)); }
 //   };
 //
