@@ -14,8 +14,8 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/tandem_random)
 tandem_generate(python ${package}/_described.py)
 add_custom_target(tandem_python_methods DEPENDS ${package}/_described.py)
 
-nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/gil.cpp native/module.cpp native/output.cpp native/parameter.cpp
-                    native/source.cpp native/torch_tensor.cpp native/view.cpp)
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/generator_state.cpp native/gil.cpp native/module.cpp native/output.cpp
+                    native/parameter.cpp native/slices.cpp native/source.cpp native/torch_tensor.cpp native/view.cpp)
 add_dependencies(_native tandem_python_methods)
 target_include_directories(_native SYSTEM PRIVATE ${TANDEM_DLPACK_INCLUDE_DIR})
 target_link_libraries(_native PRIVATE tandem_replay Python::NumPy)

@@ -1,7 +1,7 @@
 // Letting go of the GIL during long work.
 //
-// The GIL is the only lock on a generator: a draw moves it first, and then fills without it. See
-// `run_unlocked`.
+// A draw moves its generator under the GIL, and then fills without it. See `run_unlocked`, and
+// generator_state.hpp.
 #pragma once
 
 #include <cxxabi.h>

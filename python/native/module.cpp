@@ -7,8 +7,8 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include "bit_source.hpp"
 #include "gil.hpp"
+#include "numpy_base.hpp"
 #include "runtime/replay.hpp"
 #include "runtime/saved_state.hpp"
 #include "source.hpp"
@@ -17,6 +17,9 @@ namespace tandem::python {
 namespace {
 
 using namespace nb::literals;
+
+// What NumPy calls a capsule that points to a `bitgen_t`.
+constexpr const char* CAPSULE_NAME = "BitGenerator";
 
 // Not through nanobind's dispatch, which would take a third of the time of a single value.
 template <bool ExcludesLast>
@@ -41,15 +44,17 @@ PyMethodDef fast_method(const char* name) {
 }
 
 template <class Make>
-std::string child_line(const Source& source, const Make& make) {
-  return std::visit([&](const auto& rng) { return line_of(make(rng)); }, source.state().rng);
+Source child_of(const Source& source, const Make& make) {
+  return std::visit([&](const auto& rng) { return source.child(make(rng)); }, source.state().keyed());
 }
 
 void bind_source(nb::module_& module) {
-  module.def("tandem_line",
-             [](uint64_t low, uint64_t high, uint32_t k) { return line_of(Rng(low, high, k)); });
-  module.def("philox_line",
-             [](uint64_t seed, uint64_t subsequence) { return line_of(Philox(seed, subsequence)); });
+  module.def("tandem_source", [](uint64_t low, uint64_t high, uint32_t k, unsigned threads) {
+    return Source(Rng(low, high, k), threads);
+  });
+  module.def("philox_source", [](uint64_t seed, uint64_t subsequence, unsigned threads) {
+    return Source(Philox(seed, subsequence), threads);
+  });
   module.def("key_of", [](const std::string& line) {
     const detail::AnyEngine engine = engine_of(parse_generator(line));
     return std::vector<uint32_t>{engine.key.w[0], engine.key.w[1], engine.key.w[2], engine.key.w[3],
@@ -62,7 +67,9 @@ void bind_source(nb::module_& module) {
   static PyMethodDef methods[] = {fast_method<false>("draw"), fast_method<true>("draw_below"), {}};
   static PyType_Slot slots[] = {{Py_tp_methods, methods}, {}};
   nb::class_<Source>(module, "Source", nb::type_slots(slots))
-      .def(nb::init<const std::string&, unsigned>())
+      .def("__init__", [](Source* self, const std::string& line,
+                          unsigned threads) { new (self) Source(parse_generator(line), threads); })
+      .def("with_threads", &Source::with_threads)
       .def("part", &Source::part)
       .def(
           "rows",
@@ -74,7 +81,7 @@ void bind_source(nb::module_& module) {
           "shape"_a, "links"_a, "keys"_a.none(), "are_walks"_a, "allocate"_a.none())
       .def("keys", &Source::keys)
       .def("order", &Source::order)
-      .def_prop_ro("threads", [](const Source& self) { return self.state().threads; })
+      .def_prop_ro("threads", &Source::threads)
       .def(
           "sample",
           [](const Source& self, uint64_t n, nb::handle size, nb::handle out) {
@@ -90,24 +97,48 @@ void bind_source(nb::module_& module) {
       .def("shuffle",
            [](const Source& self, nb::handle items) { unless_exiting([&] { self.shuffle(items); }); })
       .def("bytes", &Source::bytes)
-      .def("undo", &Source::undo)
+      .def("shuffle_slices", [](const Source& self, nb::handle array,
+                                int axis) { unless_exiting([&] { self.shuffle_slices(array, axis); }); })
+      .def("undo", [](const Source& self) { self.state().undo(); })
       .def("spawn", &Source::spawn)
-      .def("split",
-           [](const Source& self, uint64_t i) {
-             return child_line(self, [&](const auto& rng) { return rng.split(i); });
-           })
+      .def("split", [](const Source& self,
+                       uint64_t i) { return child_of(self, [&](const auto& rng) { return rng.split(i); }); })
       .def("sub", [](const Source& self,
-                     uint64_t i) { return child_line(self, [&](const auto& rng) { return rng.sub(i); }); })
+                     uint64_t i) { return child_of(self, [&](const auto& rng) { return rng.sub(i); }); })
+      .def("share", [](const Source& self, nb::handle lock) { self.state().share(lock); })
+      .def_prop_ro("capsule",
+                   [](const Source& self) {
+                     return checked(PyCapsule_New(self.state().later_raw_words(), CAPSULE_NAME, nullptr));
+                   })
+      .def("install",
+           [](const Source& self, const nb::capsule& capsule) {
+             *static_cast<bitgen_t*>(capsule.data(CAPSULE_NAME)) = self.state().raw_words();
+           })
+      .def(
+          "assign",
+          [](const Source& self, const std::string& line, uint64_t spawned, nb::object seed,
+             nb::object sequence) {
+            GeneratorState& state = self.state();
+            state.assign(parse_generator(line));
+            state.spawned = spawned;
+            std::swap(state.seed, seed);
+            std::swap(state.sequence, sequence);
+          },
+          "line"_a, "spawned"_a, "seed"_a.none(), "sequence"_a.none())
+      .def_prop_ro("spawned", [](const Source& self) { return self.state().spawned; })
       .def_prop_rw(
-          "spawned", [](const Source& self) { return self.state().spawned; },
-          [](Source& self, uint64_t count) { self.state().spawned = count; })
+          "seed", [](const Source& self) { return self.state().seed; },
+          [](Source& self, nb::object seed) { self.state().seed = std::move(seed); })
       .def_prop_rw(
-          "line", [](const Source& self) { return line_of(self.state().rng); },
-          [](Source& self, const std::string& line) { self.state().rng = parse_generator(line); })
+          "sequence", [](const Source& self) { return self.state().sequence; },
+          [](Source& self, nb::object sequence) { self.state().sequence = std::move(sequence); })
       .def_prop_rw(
-          "position", [](const Source& self) { return position_of(self.state().rng); },
+          "line", [](const Source& self) { return line_of(self.state().current()); },
+          [](Source& self, const std::string& line) { self.state().assign(parse_generator(line)); })
+      .def_prop_rw(
+          "position", [](const Source& self) { return position_of(self.state().current()); },
           [](Source& self, uint64_t position) {
-            require(std::visit([&](auto& rng) { return rng.set_position(position); }, self.state().rng),
+            require(std::visit([&](auto& rng) { return rng.set_position(position); }, self.state().current()),
                     "position must be below 2^63");
           });
 }
@@ -173,22 +204,6 @@ void bind_replay(nb::module_& module) {
       .def_prop_ro("offset", [](const Replay& self) { return self.state.offset(); });
 }
 
-void bind_bit_source(nb::module_& module) {
-  nb::class_<BitSource>(module, "BitSource")
-      .def(nb::init<>())
-      .def("install",
-           [](BitSource& self, const nb::capsule& capsule) {
-             self.install(*static_cast<bitgen_t*>(capsule.data("BitGenerator")));
-           })
-      .def_prop_rw(
-          "line", [](const BitSource& self) { return line_of(self.get()); },
-          [](BitSource& self, const std::string& line) {
-            const AnyGenerator rng = parse_generator(line);
-            require(std::holds_alternative<Rng>(rng), "a BitGenerator takes the state of the tandem engine");
-            self.set(std::get<Rng>(rng));
-          });
-}
-
 }  // namespace
 }  // namespace tandem::python
 
@@ -206,5 +221,5 @@ NB_MODULE(_native, module) {
   tandem::python::bind_order(module);
   tandem::python::bind_source(module);
   tandem::python::bind_replay(module);
-  tandem::python::bind_bit_source(module);
+  module.attr("NumpyBase") = tandem::python::NumpyBase::make_class();
 }

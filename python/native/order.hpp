@@ -3,8 +3,14 @@
 
 #include "gil.hpp"
 #include "output.hpp"
+#include "tandem/fill/permutation.hpp"
 
 namespace tandem::python {
+
+inline Permutation draw_permutation(Device& host, uint64_t n, AnyGenerator& rng) {
+  const auto keep = [](const Permutation& permutation) { return permutation; };
+  return std::visit([&](auto& each) { return detail::consume_order(&host, n, each, keep); }, rng);
+}
 
 class Order {
  public:

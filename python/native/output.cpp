@@ -53,6 +53,8 @@ Type type_from(nb::handle dtype) {
   const nb::object owner = checked(converted);
   if (const std::optional<Type> type = type_of(converted)) return *type;
   if (std::string_view(nb::str(owner).c_str()) == "bfloat16") return Type::bf16;
+  // For this one case, NumPy raises a ValueError.
+  require(!PyDataType_ISINTEGER(converted), "dtype must be in native byte order");
   throw TypeMismatch("dtype must be bool, an integer or a float of up to 64 bits, in native byte order");
 }
 
@@ -133,6 +135,10 @@ Slice Output::lay(const Slice& block, const Shape& count) const {
 nb::object Output::result() {
   if (view_) view_->mark_written();
   if (array_.is_valid()) return std::move(array_);
+  if (as_numpy_scalar_) {
+    const nb::object dtype = checked(PyArray_DescrFromType(NUMPY_TYPES[static_cast<size_t>(type_)]));
+    return checked(PyArray_Scalar(&number_, reinterpret_cast<PyArray_Descr*>(dtype.ptr()), nullptr));
+  }
   return with_type(type_, [&]<class T>(T value) {
     detail::copy_bytes(&value, &number_, sizeof(value));
     return nb::cast(static_cast<detail::RealOf<T>>(value));

@@ -38,6 +38,9 @@ class Output {
   // is a number.
   void open(const Extents& shape, nb::handle dtype, Type usual);
 
+  // A single value is then a scalar of NumPy's, and not a Python number.
+  void give_numpy_scalar() { as_numpy_scalar_ = true; }
+
   const View* view() const { return view_ ? &*view_ : nullptr; }
   Device& device() const { return *device_; }
 
@@ -80,6 +83,7 @@ class Output {
   Type type_ = Type::f64;
   std::span<const uint64_t> shape_;
   uint64_t number_ = 0;
+  bool as_numpy_scalar_ = false;
 };
 
 }  // namespace tandem::python

@@ -36,6 +36,14 @@ bool needs_dlpack(nb::handle value) {
           nb::cast<int>(nb::int_(value.attr("__dlpack_device__")()[0])) != kDLCPU);
 }
 
+// A subclass of NumPy's array may refuse to be a plain number, as one with a unit does.
+void check_converts(nb::handle value) {
+  auto* array = reinterpret_cast<PyArrayObject*>(value.ptr());
+  if (!PyArray_Check(value.ptr()) || PyArray_CheckExact(value.ptr()) || PyArray_NDIM(array) != 0) return;
+  if (PyArray_ISINTEGER(array)) checked(PyNumber_Long(value.ptr()));
+  if (PyArray_ISFLOAT(array)) checked(PyNumber_Float(value.ptr()));
+}
+
 // The same array with one entry along each axis that is broadcast.
 nb::object without_repeats(const nb::object& array) {
   nb::list index;
@@ -98,6 +106,7 @@ ArrayParameter::ArrayParameter(nb::handle value, bool whole, void* stream) {
     return;
   }
   check_unmasked(value);
+  check_converts(value);
   nb::object array = checked(PyArray_FROM_OF(value.ptr(), NPY_ARRAY_ENSUREARRAY));
   // NumPy makes floats of a list such as [-1, 2**63], and rounds them.
   if (whole && PyArray_ISFLOAT(as_array(array)) &&
@@ -131,7 +140,8 @@ void ArrayParameter::from_numpy(const nb::object& array, bool whole) {
   }
   for (PyObject* entry :
        std::span(static_cast<PyObject**>(PyArray_DATA(as_array(packed))), PyArray_SIZE(as_array(packed)))) {
-    const std::optional<Number> number = number_of(entry);
+    // Among floats, NumPy reads None as NaN.
+    const std::optional<Number> number = entry == Py_None && !whole ? Number(std::nan("")) : number_of(entry);
     if (!number) throw_not_real(nb::handle(entry).type().attr("__name__"));
     numbers_.push_back(*number);
   }

@@ -7,10 +7,11 @@
 
 #include "gil.hpp"
 #include "items.hpp"
+#include "numpy_conventions.hpp"
 #include "parameter.hpp"
 #include "runtime/saved_state.hpp"
+#include "slices.hpp"
 #include "tandem/cpu/rows.hpp"
-#include "tandem/fill/permutation.hpp"
 
 namespace tandem::python {
 namespace {
@@ -83,9 +84,25 @@ Request request_for(DistributionId id, const Parameters& parameters, bool exclud
 
 }  // namespace
 
-Source::Source(const std::string& line, unsigned threads)
-    : state_(std::make_shared<GeneratorState>(parse_generator(line), 0, cpu_device(threads, signal_poll()),
-                                              threads)) {}
+Source::Source(const AnyGenerator& rng, unsigned threads)
+    : state_(std::make_shared<GeneratorState>(rng)),
+      host_(cpu_device(threads, signal_poll())),
+      threads_(threads) {}
+
+Source Source::with_threads(unsigned threads) const {
+  Source other = *this;
+  other.host_ = cpu_device(threads, signal_poll());
+  other.threads_ = threads;
+  return other;
+}
+
+Source Source::child(const AnyGenerator& rng) const {
+  Source other;
+  other.state_ = std::make_shared<GeneratorState>(rng);
+  other.host_ = host_;
+  other.threads_ = threads_;
+  return other;
+}
 
 Source Source::part(const Shape& whole, const Shape& start, const Shape& count, const Slice::Steps& step,
                     const Shape& shape) const {
@@ -96,19 +113,16 @@ Source Source::part(const Shape& whole, const Shape& start, const Shape& count, 
 
 template <class Draw>
 nb::object Source::recorded(Output& output, const Draw& draw) const {
-  return output.written_by([&] {
-    const uint64_t start = position_of(state_->rng);
-    const uint64_t turn = ++state_->turns;
-    draw(state_->rng);
-    state_->last = {state_->turns == turn ? std::this_thread::get_id() : std::thread::id(), start,
-                    position_of(state_->rng)};
-  });
+  return output.written_by([&] { state_->draw(draw); });
 }
 
-void Source::undo() const {
-  const GeneratorState::LastDraw last = std::exchange(state_->last, {});
-  if (last.thread == std::this_thread::get_id() && last.end == position_of(state_->rng))
-    move_to(state_->rng, last.start);
+nb::object Source::serve(const Request& request, Output& output) const {
+  try {
+    return recorded(output, [&](AnyGenerator& rng, Unlock unlock) { runtime::draw(request, rng, unlock); });
+  } catch (const std::invalid_argument& refusal) {
+    throw_as_numpy(refusal, request);
+    throw;
+  }
 }
 
 nb::object Source::draw(std::span<PyObject* const> arguments, bool excludes_last) const {
@@ -118,7 +132,7 @@ nb::object Source::draw(std::span<PyObject* const> arguments, bool excludes_last
   if (batch_) return draw_rows(id, arguments, excludes_last);
   const detail::Metadata& metadata = metadata_of(id);
   Extents shape(arguments[1]);
-  Output output(arguments[3], state_->host);
+  Output output(arguments[3], host_);
   const Parameters parameters(arguments.subspan(FIXED_ARGUMENTS), metadata, output, false);
 
   if (block_) {
@@ -131,6 +145,7 @@ nb::object Source::draw(std::span<PyObject* const> arguments, bool excludes_last
     if (const std::optional<Shape> joint = broadcast_shape(parameters.arguments())) shape = Extents(*joint);
   }
   output.open(shape, arguments[2], usual_type(id));
+  if (gives_numpy_scalar(id, arguments[2])) output.give_numpy_scalar();
 
   std::unique_ptr<Slice> slice;
   if (block_) {
@@ -141,7 +156,7 @@ nb::object Source::draw(std::span<PyObject* const> arguments, bool excludes_last
   Request request = request_for(id, parameters, excludes_last, output);
   if (block_) request.shape = block_->whole;
   request.slice = slice.get();
-  return recorded(output, [&](AnyGenerator& rng) { runtime::draw(request, rng, without_gil); });
+  return serve(request, output);
 }
 
 nb::object Source::draw_rows(DistributionId id, std::span<PyObject* const> arguments,
@@ -154,10 +169,10 @@ nb::object Source::draw_rows(DistributionId id, std::span<PyObject* const> argum
   require(whole.size() <= NPY_MAXDIMS, "the result has more than 64 axes");
   const bool has_shape = size.is_set() || out.is_none();
   if (out.is_none() && !batch_->allocate.is_none()) {
-    const Type type = variant_of(id, dtype.is_none() ? usual_type(id) : type_from(dtype)).type;
+    const Type type = dtype.is_none() ? usual_type(id) : type_from(dtype);
     out = batch_->allocate(nb::tuple(nb::cast(whole)), TYPES[static_cast<size_t>(type)].numpy_name);
   }
-  Output output(out, state_->host);
+  Output output(out, host_);
   const Extents shape = has_shape ? Extents(whole) : Extents();
   output.open(shape, dtype, usual_type(id));
   if (!std::ranges::equal(output.shape() | std::views::take(batch_->shape.size()), batch_->shape)) {
@@ -173,13 +188,12 @@ nb::object Source::draw_rows(DistributionId id, std::span<PyObject* const> argum
   for (const View& indices : rows.views()) request.waits = order_before(indices, output) || request.waits;
   std::optional<Slice> slice;
   if (!output.is_contiguous()) request.slice = &slice.emplace(output.as_slice());
-  return output.written_by([&] { runtime::draw(request, state_->rng, without_gil); });
+  return serve(request, output);
 }
 
 Source Source::rows(BatchIndices batch) const {
-  Source other;
-  other.state_ = std::make_shared<GeneratorState>(state_->rng, 0, state_->host, state_->threads);
-  move_to(other.state_->rng, 0);
+  Source other = child(state_->keyed());
+  move_to(other.state_->current(), 0);
   other.batch_ = std::make_shared<const BatchIndices>(std::move(batch));
   return other;
 }
@@ -189,38 +203,32 @@ nb::object Source::keys() const {
   Shape words = batch_->shape;
   words.push_back(4);
   const Extents shape(words);
-  Output output(nb::none(), state_->host);
+  Output output(nb::none(), host_);
   output.open(shape, nb::none(), Type::u32);
   const ViewedRows rows(*batch_, nullptr);
   std::vector<std::shared_ptr<const void>> no_copies;
   return output.written_by([&] {
-    detail::cpu::store_keys(Cpu{}, engine_of(state_->rng), make_chain(*state_->host, rows.rows(), no_copies),
+    detail::cpu::store_keys(Cpu{}, engine_of(state_->keyed()), make_chain(*host_, rows.rows(), no_copies),
                             static_cast<Key*>(output.data()));
   });
 }
 
 std::pair<std::string, Order> Source::order(uint64_t n) const {
-  std::string line = line_of(state_->rng);
-  return {std::move(line), Order(draw_permutation(n), state_->host)};
-}
-
-Permutation Source::draw_permutation(uint64_t n) const {
-  ++state_->turns;
-  const auto keep = [](const Permutation& permutation) { return permutation; };
-  return std::visit([&](auto& rng) { return detail::consume_order(state_->host.get(), n, rng, keep); },
-                    state_->rng);
+  AnyGenerator& rng = state_->begin_turn();
+  std::string line = line_of(rng);
+  return {std::move(line), Order(draw_permutation(*host_, n, rng), host_)};
 }
 
 nb::object Source::sample(uint64_t n, nb::handle size, nb::handle out) const {
   const Extents shape(size);
-  Output output(out, state_->host);
+  Output output(out, host_);
   output.open(shape, nb::none(), Type::i64);
   require(output.is_contiguous(), "out must be contiguous for a permutation");
   if (output.size() > n)
     throw std::invalid_argument("cannot take " + std::to_string(output.size()) +
                                 " different entries from a population of " + std::to_string(n));
-  return recorded(output, [&](AnyGenerator& rng) {
-    run_unlocked(output.device(), rng, output.size(), without_gil, [&](Device& device, AnyGenerator& own) {
+  return recorded(output, [&](AnyGenerator& rng, Unlock unlock) {
+    run_unlocked(output.device(), rng, output.size(), unlock, [&](Device& device, AnyGenerator& own) {
       device.fill_sample(output.data(), output.type(), output.size(), n, own);
       if (output.waits()) device.wait();
     });
@@ -228,21 +236,30 @@ nb::object Source::sample(uint64_t n, nb::handle size, nb::handle out) const {
 }
 
 void Source::shuffle(nb::handle items) const {
-  const Items first(items);
+  AnyGenerator& rng = state_->begin_turn();
+  const Items first(items);  // only now, since a list may change while the draw waits for its turn
   const size_t n = first.count;
   if (n <= Permutation::LISTED && n * first.bytes <= Items::SMALL_BYTES) {
-    first.reorder(draw_permutation(n));
+    first.reorder(draw_permutation(*host_, n, rng));
     return;
   }
   const nb::object order = sample(n, nb::int_(n), nb::none());
+  std::exception_ptr error;
   try {
     const Items now(items);
     require<std::runtime_error>(now.count == n, "another thread changed the length during the shuffle");
-    now.reorder(static_cast<const int64_t*>(PyArray_DATA(reinterpret_cast<PyArrayObject*>(order.ptr()))));
-  } catch (...) {
-    undo();
-    throw;
+    now.reorder(reinterpret_cast<const int64_t*>(bytes_of(order)));
+    return;
+  } catch (const std::exception&) {
+    error = std::current_exception();
   }
+  state_->undo();  // it may wait for a lock, which `unless_exiting` does not allow in a handler
+  std::rethrow_exception(error);
+}
+
+void Source::shuffle_slices(nb::handle array, int axis) const {
+  state_->draw(
+      [&](AnyGenerator& rng, Unlock unlock) { python::shuffle_slices(array, axis, *host_, rng, unlock); });
 }
 
 nb::object Source::sample_by_weight(nb::handle weights, nb::handle size) const {
@@ -250,38 +267,41 @@ nb::object Source::sample_by_weight(nb::handle weights, nb::handle size) const {
   const Argument argument = list.argument();
   require(std::holds_alternative<ArrayView>(argument), "p must be a list");
   const Extents shape(size);
-  Output output(nb::none(), state_->host);
+  Output output(nb::none(), host_);
   output.open(shape, nb::none(), Type::i64);
-  return recorded(output, [&](AnyGenerator& rng) {
+  return recorded(output, [&](AnyGenerator& rng, Unlock unlock) {
     draw_weighted_sample(output.device(), std::get<ArrayView>(argument), static_cast<int64_t*>(output.data()),
-                         output.size(), rng, without_gil);
+                         output.size(), rng, unlock);
   });
 }
 
 nb::object Source::bytes(uint64_t length) const {
   nb::object result = checked(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(length)));
-  ++state_->turns;
-  runtime::draw({.device = *state_->host,
-                 .distribution = distribution_named("standard"),
-                 .type = Type::u8,
-                 .parameters = {},
-                 .out = PyBytes_AS_STRING(result.ptr()),
-                 .shape = {&length, 1}},
-                state_->rng, without_gil);
+  state_->draw([&](AnyGenerator& rng, Unlock unlock) {
+    runtime::draw({.device = *host_,
+                   .distribution = distribution_named("standard"),
+                   .type = Type::u8,
+                   .parameters = {},
+                   .out = PyBytes_AS_STRING(result.ptr()),
+                   .shape = {&length, 1}},
+                  rng, unlock);
+  });
   return result;
 }
 
-std::vector<std::string> Source::spawn(uint64_t count) const {
+std::vector<Source> Source::spawn(uint64_t count) const {
+  const AnyGenerator& current = state_->current();
   require(count <= ~state_->spawned, "a generator has fewer than 2^64 children");
-  std::vector<std::string> lines(count);
+  std::vector<Source> children;
+  children.reserve(count);
   std::visit(
       [&](const auto& rng) {
         const auto parent = rng.sub(PURPOSE_SPAWN);
-        for (uint64_t i = 0; i < count; ++i) lines[i] = line_of(parent.split(state_->spawned + i));
+        for (uint64_t i = 0; i < count; ++i) children.push_back(child(parent.split(state_->spawned + i)));
       },
-      state_->rng);
+      current);
   state_->spawned += count;
-  return lines;
+  return children;
 }
 
 }  // namespace tandem::python

@@ -1,33 +1,24 @@
-// What a `Generator`, a `Part` or a `Batch` holds and calls.
+// What a `Generator`, a `BitGenerator`, a `Part` or a `Batch` holds and calls.
 #pragma once
 
-#include <thread>
-
+#include "generator_state.hpp"
 #include "order.hpp"
 #include "rows.hpp"
 
 namespace tandem::python {
 
-// The GIL guards all of it.
-struct GeneratorState {
-  AnyGenerator rng;
-  uint64_t spawned = 0;
-  std::shared_ptr<Device> host;
-  unsigned threads = 1;
-
-  // The last draw, so that it can be undone. It names no thread if another draw began while it ran.
-  struct LastDraw {
-    std::thread::id thread;
-    uint64_t start = 0, end = 0;
-  } last = {};
-  uint64_t turns = 0;  // how many draws have begun
-};
-
 class Source {
  public:
-  Source(const std::string& line, unsigned threads);
+  Source(const AnyGenerator& rng, unsigned threads);
 
   GeneratorState& state() const { return *state_; }
+  unsigned threads() const { return threads_; }
+
+  // The same generator, with another limit on the threads of a fill.
+  Source with_threads(unsigned threads) const;
+
+  // Another generator, with this one's threads.
+  Source child(const AnyGenerator& rng) const;
 
   // The same generator, for a block of a larger array. `shape` is the block's, without the axes that an
   // integer picked.
@@ -53,17 +44,16 @@ class Source {
   // its length.
   void shuffle(nb::handle items) const;
 
+  // Reorders each slice of a writable NumPy array along `axis`, as successive permutations.
+  void shuffle_slices(nb::handle array, int axis) const;
+
   // Indices by weight, without replacement.
   nb::object sample_by_weight(nb::handle weights, nb::handle size) const;
 
   nb::object bytes(uint64_t length) const;
 
-  // For a call that fails after this thread's last draw. It moves the generator back, unless it has moved
-  // since.
-  void undo() const;
-
-  // The saved lines of the next children.
-  std::vector<std::string> spawn(uint64_t count) const;
+  // The next children.
+  std::vector<Source> spawn(uint64_t count) const;
 
  private:
   struct Block {
@@ -73,14 +63,16 @@ class Source {
 
   nb::object draw_rows(DistributionId id, std::span<PyObject* const> arguments, bool excludes_last) const;
 
-  Permutation draw_permutation(uint64_t n) const;
-
   Source() = default;
 
   template <class Draw>
   nb::object recorded(Output& output, const Draw& draw) const;
 
+  nb::object serve(const Request& request, Output& output) const;
+
   std::shared_ptr<GeneratorState> state_;
+  std::shared_ptr<Device> host_;
+  unsigned threads_ = 1;
   std::shared_ptr<const Block> block_;
   std::shared_ptr<const BatchIndices> batch_;
 };

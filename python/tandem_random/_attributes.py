@@ -11,7 +11,8 @@ def added_attributes(instance: object, ours: tuple[str, ...]) -> Attributes:
         name: getattr(instance, name)
         for base in type(instance).__mro__
         for name, member in vars(base).items()
-        if isinstance(member, MemberDescriptorType) and "__slots__" in vars(base) and hasattr(instance, name)
+        if isinstance(member, MemberDescriptorType) and "__slots__" in vars(base)
+        if name not in ours and hasattr(instance, name)
     }
     return {name: value for name, value in vars(instance).items() if name not in ours}, slots
 

@@ -1,4 +1,4 @@
-"""The engine alone, for NumPy's own algorithms."""
+"""The engine alone, for code that takes raw words."""
 
 import copyreg
 import os
@@ -10,94 +10,117 @@ import numpy as np
 from . import _native
 from ._arguments import unsigned
 from ._attributes import added_attributes, restore_attributes
-from ._seeds import Seed, first_line, read_state, same_key, seed_number
-
-_OURS = ("_source", "_spawned", "_sequence", "seed")
+from ._seeds import Seed, seeded_source
+from ._state import State, assign_state, engine_name, sequence_of, state_of
 
 
 class BitGenerator(np.random.BitGenerator):
-    """The words of `tandem::Rng(seed)`, for `numpy.random.Generator`, SciPy's `rng=` and Numba.
+    """The words of `tandem::Rng(seed)`, or as `rng.bit_generator` those of a `Generator`, whose state it shares.
 
-    Values drawn that way follow NumPy's algorithms, so they are not those of `tandem_random.Generator`, and NumPy may
-    change them between its versions.
+    `numpy.random.Generator` and Numba make values from the words by NumPy's algorithms. Those are not the values of
+    `tandem_random.Generator`, and NumPy may change them between its versions.
     """
 
-    seed: int | None
-    _source: _native.BitSource
+    _source: _native.Source
 
     def __init__(self, seed: Seed = None) -> None:
-        self._start(seed_number(seed))
+        source = seeded_source(seed)
+        if hasattr(self, "_source"):
+            # NumPy's generators point into the source that is there, so it must stay.
+            self.state = state_of(source)
+        else:
+            source.sequence = np.random.SeedSequence(source.seed)  # quicker than `sequence_of`, which checks the key
+            self._attach(source)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return copyreg.__newobj__, (type(self),), (self.state, added_attributes(self, _OURS))  # type: ignore[attr-defined]
+        return copyreg.__newobj__, (type(self),), (self.state, added_attributes(self, ("_source",)))  # type: ignore[attr-defined]
 
     def __setstate__(self, saved: Any) -> None:
-        if isinstance(saved, dict):  # a pickle of version 1.0, which has called the constructor
-            self.state = saved
-            return
-        self._start(0)
-        self.state = saved[0]
-        restore_attributes(self, saved[1])
+        state, *attributes = (saved,) if isinstance(saved, dict) else saved  # version 1.0 saved the state alone
+        assign_state(self._started_source(), state)
+        for each in attributes:
+            restore_attributes(self, each)
+
+    @property
+    def seed(self) -> int | None:
+        """What this was seeded with. A child has none."""
+        return self._source.seed
 
     @property
     def seed_seq(self) -> np.random.SeedSequence:
-        """What SciPy spawns its own streams from. It follows the seed, or for a child the key."""
-        return self._sequence
+        """What SciPy spawns its own streams from. It follows the seed, or for a child or for Philox the key."""
+        return sequence_of(self._source)
 
     _seed_seq = seed_seq
 
     @property
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         """As a `Generator`'s. `state` repeats `line`, since `numpy.random.RandomState` asks for that name."""
-        with self.lock:
-            return self._state()
+        shared = state_of(self._source)
+        return {"bit_generator": engine_name(shared["line"]), "state": shared["line"], "sequences_spawned": 0} | shared
 
     @state.setter  # type: ignore[override]
-    def state(self, state: dict[str, Any] | str) -> None:
-        with self.lock:
-            current = self._state()
-            line, spawned, seed = read_state(state, current)
-            sequences = current["sequences_spawned"] if same_key(line, current["line"]) else 0
-            if isinstance(state, dict):
-                sequences = unsigned("sequences_spawned", state.get("sequences_spawned", sequences), 32)
-            self._source.line = line
-            self._spawned, self.seed = spawned, seed
-            entropy = seed if seed is not None and same_key(line, first_line(seed)) else _native.key_of(line)
-            self._sequence = np.random.SeedSequence(entropy, n_children_spawned=sequences)
+    def state(self, state: State | str) -> None:
+        assign_state(self._source, state)
 
     def spawn(self, n_children: int) -> list[Any]:
         """The bit generators of `Generator.spawn`'s children."""
-        count = unsigned("n_children", n_children, 32)
-        with self.lock:
-            parent = _native.Source(self._source.line, 1)
-            parent.spawned = self._spawned
-            lines = parent.spawn(count)
-            self._spawned = parent.spawned
-        children = [type(self)(0) for _ in lines]
-        for child, line in zip(children, lines, strict=True):
-            child.state = line
+        sources = self._source.spawn(unsigned("n_children", n_children, 32))
+        children = [type(self)(0) for _ in sources]
+        for child, source in zip(children, sources, strict=True):
+            child.state = source.line
         return children
 
-    def _start(self, seed: int) -> None:
-        self._sequence = np.random.SeedSequence(seed)
-        super().__init__(self._sequence)
-        self._source = _native.BitSource()
-        self._source.line = first_line(seed)
-        self._source.install(self.capsule)
-        self._spawned = 0
-        self.seed = seed
-        _LOCKS.add(self.lock)
+    def _started_source(self) -> _native.Source:
+        """Unpickling makes the object first, and may need it before its state comes."""
+        if not hasattr(self, "_source"):
+            self._attach(seeded_source(0))
+        return self._source
 
-    def _state(self) -> dict[str, Any]:
-        line = self._source.line
-        return {
-            "bit_generator": "Tandem8x32",
-            "state": line,
-            "line": line,
-            "spawned": self._spawned,
-            "seed": self.seed,
-            "sequences_spawned": self._sequence.n_children_spawned,
-        }
+    def _attach(self, source: _native.Source, *, shares: bool = True) -> None:
+        super().__init__(sequence_of(source))
+        self._source = source
+        source.install(self.capsule)
+        _LOCKS.add(self.lock)
+        if shares:
+            source.share(self.lock)
+
+
+class LazyBitGenerator:
+    """Makes a generator's `BitGenerator` when it is first needed, which takes much longer than making a generator.
+
+    Meanwhile it stands in for it: `numpy.random.Generator` asks its argument only for a capsule and a lock, and enters
+    the lock before it takes a word.
+    """
+
+    __slots__ = ("_made", "_source", "capsule")
+
+    def __init__(self, source: _native.Source, made: BitGenerator | None) -> None:
+        self._source, self.capsule = source, source.capsule
+        self._made = [] if made is None else [made]
+
+    def __enter__(self) -> None:
+        self.get().lock.acquire()
+
+    def __exit__(self, *_error: object) -> None:
+        self.get().lock.release()
+
+    @property
+    def lock(self) -> "LazyBitGenerator":
+        return self
+
+    def peek(self) -> BitGenerator | None:
+        return self._made[0] if self._made else None
+
+    def get(self) -> BitGenerator:
+        if not self._made:
+            new = BitGenerator.__new__(BitGenerator)
+            new._attach(self._source, shares=False)
+            self._made.append(new)
+        # Threads that come at once each make one, but all of them use the first.
+        first = self._made[0]
+        self._source.share(first.lock)
+        return first
 
 
 # NumPy holds a bit generator's lock while it fills. The thread that holds it does not exist in a forked child.

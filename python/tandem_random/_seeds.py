@@ -1,4 +1,4 @@
-"""From what users give as a seed or a state to a saved line."""
+"""From what users give as a seed to a stream."""
 
 import secrets
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from ._arguments import unsigned
 Seed = SupportsIndex | Sequence[int] | NDArray[np.integer[Any]] | np.random.SeedSequence | None
 
 
-def seed_number(seed: Seed) -> int:
+def _seed_number(seed: Seed) -> int:
     if seed is None:
         return secrets.randbits(128)
     if isinstance(seed, (list, tuple, range)) or (isinstance(seed, np.ndarray) and seed.ndim != 0):
@@ -37,30 +37,20 @@ def _seed_entry(entry: Any) -> int:
     return int(entry)
 
 
-def first_line(seed: int, engine: str = "tandem", chunk_length: int | None = None) -> str:
-    high, low = divmod(seed, 1 << 64)
+def seeded_source(
+    seed: Seed, engine: str = "tandem", chunk_length: int | None = None, threads: int = 1
+) -> _native.Source:
+    number = _seed_number(seed)
+    high, low = divmod(number, 1 << 64)
+    threads = unsigned("threads", threads, 32)
     if engine == "tandem":
-        return _native.tandem_line(low, high, unsigned("chunk_length", 0 if chunk_length is None else chunk_length, 32))
-    if engine != "philox":
+        k = 0 if chunk_length is None else unsigned("chunk_length", chunk_length, 32)
+        source = _native.tandem_source(low, high, k, threads)
+    elif engine != "philox":
         raise ValueError(f"engine must be 'tandem' or 'philox', not {engine!r}")
-    if chunk_length is not None:
+    elif chunk_length is not None:
         raise ValueError("the philox engine has no chunk_length")
-    return _native.philox_line(low, high)
-
-
-def same_key(line: str, other: str) -> bool:
-    return _native.key_of(line) == _native.key_of(other)
-
-
-def read_state(state: dict[str, Any] | str, current: dict[str, Any]) -> tuple[str, int, int | None]:
-    """The line, count of children and seed of a state that is being assigned in place of `current`.
-
-    Children depend on the key alone. So a line with the same key keeps the count, or `spawn` would repeat them.
-    """
-    fields: dict[str, Any] = {"line": state} if isinstance(state, str) else state
-    if not isinstance(fields, dict) or not isinstance(fields.get("line"), str):
-        raise ValueError("a state must be a saved line of tandem_random, or a dict that has one as 'line'")
-    kept: dict[str, Any] = current if same_key(fields["line"], current["line"]) else {"spawned": 0, "seed": None}
-    seed = fields.get("seed", kept["seed"])
-    spawned = unsigned("spawned", fields.get("spawned", kept["spawned"]))
-    return fields["line"], spawned, None if seed is None else unsigned("seed", seed, 128)
+    else:
+        source = _native.philox_source(low, high, threads)
+    source.seed = number
+    return source

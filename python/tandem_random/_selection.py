@@ -1,22 +1,20 @@
 """The methods that choose and reorder."""
 
 import operator
-from collections.abc import Callable, MutableSequence
+from collections.abc import MutableSequence
 from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from . import _native
 from ._arguments import Size, check_weights, flag, unsigned
 from ._distributions import CHOICE, UNIFORM_INT
 from ._indices import DLPACK_HOST
 from ._order import Order
+from ._undo import Undoing
 
 
-class Selection:
-    _source: _native.Source
-
+class Selection(Undoing):
     def choice(
         self,
         a: Any,
@@ -39,6 +37,8 @@ class Selection:
         if out is not None:
             raise TypeError("out takes indices, so a must be a count")
         population = a if isinstance(a, np.ma.MaskedArray) else np.asarray(a)
+        if population.ndim == 0:
+            raise ValueError(f"a must be a sequence or an integer, not {type(a).__name__}")
         picks = self._pick(population.shape[normalize_axis_index(axis, population.ndim)], size, replace, p, None)
         return self._finish(_take, population, picks, axis)
 
@@ -51,6 +51,27 @@ class Selection:
             raise TypeError("out takes indices, so x must be a count")
         array = np.asanyarray(x)
         return self._finish(array.take, self._order_along(array, axis), axis)
+
+    def permuted(self, x: Any, *, axis: int | None = None, out: Any = None) -> Any:
+        """A copy of `x` in which each slice along `axis` is shuffled by itself. `out` may be `x`.
+
+        The slices take successive `permutation`s, in C order of the other axes. Without an axis, all the entries are
+        one slice, in C order whatever the array's layout.
+        """
+        array = np.asarray(x)
+        if axis is None:
+            _check_has_axes(array)
+        else:
+            axis = normalize_axis_index(axis, array.ndim)
+        result = array.copy("K") if out is None else _copy_into(out, array)
+        if axis is not None or result.ndim == 1:
+            self._source.shuffle_slices(result, axis or 0)
+        else:
+            flat = result.ravel()
+            self._source.shuffle_slices(flat, 0)
+            if not result.flags.c_contiguous:
+                self._finish(np.copyto, result, flat.reshape(result.shape))
+        return result
 
     def order(self, n: int) -> Order:
         """`permutation(n)` without storing it, for `n` up to 2^62. It moves the generator as that does."""
@@ -65,9 +86,10 @@ class Selection:
             self._source.shuffle(x)
         elif isinstance(x, MutableSequence):
             if axis != 0:
-                raise ValueError("a list has only axis 0")
+                raise NotImplementedError("a list has only axis 0")
             self._finish(_reorder_sequence, x, self.permutation(len(x)))
         elif isinstance(x, np.ndarray):
+            _check_has_axes(x)
             if not x.flags.writeable:
                 raise ValueError("x is read-only")
             self._finish(_reorder_array, x, self._order_along(x, axis), axis)
@@ -86,21 +108,13 @@ class Selection:
         if n == 0 or (p is None and not replace):
             return self._source.sample(n, size, out)
         if p is None:
-            return self._source.draw_below(UNIFORM_INT, size, None, out, 0, n)
+            return self._source.draw_below(UNIFORM_INT, size, int if size is None and out is None else None, out, 0, n)
         if replace:
             picks = self._source.draw(CHOICE, size, None, out, p)
             return picks if size is None or out is not None else self._finish(picks.astype, np.int64)
         if out is not None:
             raise TypeError("a weighted sample without replacement takes no out")
         return self._source.sample_by_weight(p, size)
-
-    def _finish(self, step: Callable[..., Any], *arguments: Any) -> Any:
-        """Run what comes after a draw. If that fails, as for want of memory, the generator goes back."""
-        try:
-            return step(*arguments)
-        except BaseException:
-            self._source.undo()
-            raise
 
 
 def _is_count(a: Any) -> bool:
@@ -111,6 +125,23 @@ def _is_count(a: Any) -> bool:
     except TypeError:
         raise ValueError(f"a must be a sequence or an integer, not {a!r}") from None
     return True
+
+
+def _check_has_axes(array: Any) -> None:
+    if array.ndim == 0:
+        raise TypeError("x must have an axis to shuffle along")
+
+
+def _copy_into(out: Any, array: Any) -> Any:
+    if type(out) is not np.ndarray:
+        raise TypeError(f"out must be a numpy array, not {type(out).__name__}")
+    if not out.flags.writeable:
+        raise ValueError("out is read-only")
+    if out.shape != array.shape:
+        raise ValueError(f"out must have the same shape as x, {array.shape}, not {out.shape}")
+    if out is not array:
+        np.copyto(out, array, casting="safe")
+    return out
 
 
 def _take(population: Any, picks: Any, axis: int) -> Any:

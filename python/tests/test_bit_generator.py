@@ -62,4 +62,8 @@ def test_another_bit_generators_state_is_refused():
     ours = BitGenerator(1)
     with pytest.raises(ValueError, match="saved line"):
         ours.state = np.random.PCG64(1).state
+    with pytest.raises(ValueError, match="another bit generator"):
+        ours.state = BitGenerator(2).state | {"bit_generator": "PCG64"}
+    with pytest.raises(TypeError, match="dict"):
+        ours.state = 5
     assert ours.state == BitGenerator(1).state

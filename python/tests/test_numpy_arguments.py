@@ -81,3 +81,61 @@ def test_empty_and_certain_draws_are_numpys(call):
         theirs.dtype,
         theirs.tobytes(),
     )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda rng: rng.integers(7, 8),
+        lambda rng: rng.integers(2**64 - 1, 2**64, dtype=np.uint64),
+        lambda rng: rng.integers(-3, -3, dtype="i1", endpoint=True),
+        lambda rng: rng.integers(7, 8, dtype=int),
+        lambda rng: rng.integers(1, 2, dtype=bool),
+        lambda rng: rng.integers(1, 2, dtype=np.bool_),
+        lambda rng: rng.choice(1),
+        lambda rng: rng.choice(1, replace=False),
+        lambda rng: rng.choice(1, p=[1]),
+        lambda rng: rng.choice([7]),
+        lambda rng: rng.binomial(5, 1),
+        lambda rng: rng.uniform(2, 2),
+    ],
+)
+def test_single_values_have_numpys_types(call):
+    ours, theirs = call(Generator(1)), call(np.random.default_rng(1))
+    assert (type(ours), ours) == (type(theirs), theirs)
+
+
+class WithUnit(np.ndarray):
+    def __float__(self):
+        raise TypeError("it has a unit")
+
+
+@pytest.mark.parametrize(
+    ("words", "call"),
+    [
+        (None, lambda rng: rng.integers(5, dtype=float)),
+        (None, lambda rng: rng.integers(5, dtype=">i4")),
+        (None, lambda rng: rng.random(dtype=">f8")),
+        (None, lambda rng: rng.standard_normal(out=np.zeros(2, int))),
+        ("high <= 0", lambda rng: rng.integers(0)),
+        ("high <= 0", lambda rng: rng.integers(0, dtype=np.uint8)),
+        ("high < 0", lambda rng: rng.integers([-2], endpoint=True)),
+        ("low >= high", lambda rng: rng.integers(5, 5)),
+        ("low > high", lambda rng: rng.integers([5], 4, endpoint=True)),
+        (None, lambda rng: rng.uniform(0, [np.inf])),
+        (None, lambda rng: rng.uniform(-1e308, 1e308)),
+        (None, lambda rng: rng.uniform(2, 1)),
+        ("unit", lambda rng: rng.uniform(np.array(0.0).view(WithUnit))),
+        (None, lambda rng: rng.choice(2, p=[None, None])),
+        ("sequence or an integer", lambda rng: rng.choice({1, 2})),
+        (None, lambda rng: rng.shuffle([[1, 2]], 1)),
+        (None, lambda rng: rng.shuffle(np.array(3))),
+    ],
+)
+def test_refusals_have_numpys_types(words, call):
+    rng = Generator(1)
+    with pytest.raises(Exception, match=words) as theirs:
+        call(np.random.default_rng(1))
+    with pytest.raises(Exception, match=words) as ours:
+        call(rng)
+    assert (ours.type, rng.position) == (theirs.type, 0)

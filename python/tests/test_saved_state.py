@@ -1,6 +1,7 @@
 """Copies, pickles and assigned states."""
 
 import copy
+import copyreg
 import json
 import pickle
 
@@ -63,6 +64,24 @@ def test_a_line_with_the_same_key_does_not_repeat_children(make):
     assert rng.spawn(1)[0].state["line"] not in lines
     rng.state = fresh.state["line"]
     assert (rng.seed, rng.spawn(1)[0].state) == (None, fresh.spawn(1)[0].state)
+
+
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_a_pickle_that_makes_a_bare_object_still_opens(protocol):
+    class Earlier:
+        """Reduces as a generator did before it had NumPy's as a base."""
+
+        def __reduce__(self):
+            make = (
+                (copyreg._reconstructor, (Generator, object, None))
+                if protocol < 2
+                else (Generator.__new__, (Generator,))
+            )
+            return *make, (Generator(7).state, 2, ({"name": "a"}, {}))
+
+    rng = pickle.loads(pickle.dumps(Earlier(), protocol))
+    assert (rng.threads, rng.name, rng.bit_generator.random_raw()) == (2, "a", BitGenerator(7).random_raw())
+    assert rng.position == 64
 
 
 def test_what_version_1_0_saved_still_opens():
