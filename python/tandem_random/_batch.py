@@ -9,12 +9,13 @@ from . import _native
 from ._arguments import Size, check_weights, flag, purpose_of, unsigned
 from ._distributions import CHOICE, UNIFORM_INT, Distributions, Positioned
 from ._indices import empty_beside, is_on_device, row_indices
+from ._undo import Undoing
 
 # An integer or an array of indices, and whether it is for `sub` and not `split`.
 Link = tuple[Any, bool]
 
 
-class Rows(Distributions):
+class Rows(Distributions, Undoing):
     """What `split(array)` and `walks(step, ids)` share. A draw has the shape `self.shape + size`.
 
     `size` is a row's shape. It defaults to the last axes of `out`, or to `()`. Parameters are broadcast against the
@@ -66,8 +67,8 @@ class Rows(Distributions):
             check_weights(p, n)
             picks = self._source.draw(CHOICE, size, None, out, p)
             if out is None:
-                picks = picks.astype(np.int64) if hasattr(picks, "astype") else picks.long()
-        return picks if population is None else population.take(picks, 0)
+                picks = self._finish(_as_int64, picks)
+        return picks if population is None else self._finish(population.take, picks, 0)
 
 
 class Batch(Rows, Positioned):
@@ -103,3 +104,7 @@ class Walks(Rows):
     """The light generators of some ids at one step. They give one draw, of any size."""
 
     _ARE_WALKS = True
+
+
+def _as_int64(array: Any) -> Any:
+    return array.astype(np.int64) if hasattr(array, "astype") else array.long()

@@ -68,6 +68,7 @@ def test_running_out_of_memory_leaves_the_position():
     python("""
         import os, resource
         rng = Generator(1)
+        batch = rng.split([0, 1])
         used = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
         resource.setrlimit(resource.RLIMIT_AS, (used + 3 * 10**8,) * 2)
         huge = np.broadcast_to(0.0, (10**5, 10**6))
@@ -76,11 +77,13 @@ def test_running_out_of_memory_leaves_the_position():
             lambda: rng.choice(2, 4 * 10**7, p=[1, 2]),
             lambda: rng.permutation(huge),
             lambda: rng.bytes(4 * 10**8),
+            lambda: batch.choice(np.zeros((2, 10**6)), 10**5),
+            lambda: batch.choice(2, 2 * 10**7, p=[1, 2]),
         ):
             try:
                 call()
             except MemoryError:
-                assert rng.position == 0
+                assert rng.position == batch.position == 0
             else:
                 raise AssertionError("there was memory enough")
         assert len(rng.bytes(2 * 10**8)) == rng.position // 8
