@@ -40,6 +40,12 @@ void Extents::append(nb::handle extent, nb::handle size) {
   rank_ = rank + 1;
 }
 
+Extents Extents::with(uint64_t extent) const {
+  Extents longer(get());
+  longer.append(nb::int_(extent), nb::none());
+  return longer;
+}
+
 Type type_from(nb::handle dtype) {
   if (!PyArray_DescrCheck(dtype.ptr()) && !PyType_Check(dtype.ptr())) {
     const nb::str text(dtype);
@@ -89,6 +95,19 @@ void Output::open(const Extents& shape, nb::handle dtype, Type usual) {
                                      reinterpret_cast<const npy_intp*>(shape_.data()),
                                      NUMPY_TYPES[static_cast<size_t>(type_)]));
   data_ = PyArray_DATA(reinterpret_cast<PyArrayObject*>(array_.ptr()));
+}
+
+void Output::open_vectors(const Extents& shape, uint64_t length, nb::handle dtype, Type usual) {
+  open(shape.is_set() ? shape.with(length) : shape, dtype, usual);
+  if (!view_) {
+    shape_ = shape.get();
+    return;
+  }
+  if (shape_.empty() || shape_.back() != length)
+    throw std::invalid_argument("out has the shape " + text_of(shape_) +
+                                ", but the vectors have the length " + std::to_string(length));
+  shape_ = shape_.first(shape_.size() - 1);
+  component_stride_ = view_->strides.back();
 }
 
 uint64_t Output::size() const {

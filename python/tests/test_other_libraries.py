@@ -12,18 +12,11 @@ import scipy.sparse
 import scipy.stats
 from tandem_random import BitGenerator, Generator
 
-STILL_TO_COME = {
-    *("chisquare", "f", "laplace", "logistic", "noncentral_chisquare", "noncentral_f", "pareto", "power", "rayleigh"),
-    *("standard_cauchy", "standard_t", "triangular", "vonmises", "wald", "weibull"),
-    *("geometric", "hypergeometric", "logseries", "negative_binomial", "zipf"),
-    *("dirichlet", "multinomial", "multivariate_hypergeometric", "multivariate_normal"),
-}
-
 
 def test_no_method_falls_through_to_numpys_algorithm():
     public = {name for name in dir(np.random.Generator) if not name.startswith("_")}
     owners = {name: next(base for base in Generator.__mro__ if name in vars(base)) for name in public}
-    assert {name for name, owner in owners.items() if owner is np.random.Generator} == STILL_TO_COME
+    assert [name for name, owner in owners.items() if owner is np.random.Generator] == []
 
 
 def test_default_rng_returns_it():

@@ -8,3 +8,7 @@ target_compile_options(tandem_generator PRIVATE ${TANDEM_SELDOM_RUN})
 function(tandem_generate what output)
   add_custom_command(OUTPUT ${output} COMMAND tandem_generator ${what} ${output} ${ARGN} DEPENDS tandem_generator ${ARGN} VERBATIM)
 endfunction()
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_custom_target(manual COMMAND tandem_generator manual ${PROJECT_SOURCE_DIR}/docs/distributions.md VERBATIM)
+endif()

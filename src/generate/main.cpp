@@ -1,4 +1,5 @@
-// Usage: tandem_generator c_header|c_source|python OUTPUT, or tandem_generator fortran OUTPUT TEMPLATE.
+// Usage: tandem_generator c_header|c_source|python|manual OUTPUT, or tandem_generator fortran OUTPUT
+// TEMPLATE.
 #include <filesystem>
 #include <fstream>
 #include <iterator>
@@ -19,6 +20,8 @@ int main(int argc, char** argv) {
     out << c::source();
   } else if (what == "python") {
     out << python::module();
+  } else if (what == "manual") {
+    out << manual();
   } else {
     std::ifstream in(arguments.at(2));
     out << fortran::module({std::istreambuf_iterator<char>(in), {}});

@@ -2,34 +2,32 @@
 // has.
 #pragma once
 
-#include "generate/text.hpp"
+#include <cmath>
+
+#include "generate/entry.hpp"
 
 namespace tandem::generate::python {
 
 inline std::string declare(const Parameter& parameter) {
   return std::format("{}: Any{}, ", parameter.python_name,
-                     parameter.required ? "" : std::format(" = {:#}", parameter.usual) + "0");
-}
-
-inline std::string document(const Parameter& parameter) {
-  if (parameter.constraint == detail::Constraint::none) return "";
-  return std::format("\n        `{}`{}.", parameter.python_name, detail::wording_of(parameter.constraint));
+                     parameter.required ? ""
+                                        : std::format(" = {}{}", parameter.usual,
+                                                      parameter.usual == std::floor(parameter.usual) &&
+                                                              std::isfinite(parameter.usual)
+                                                          ? ".0"
+                                                          : ""));
 }
 
 inline std::string method(const Family& family, size_t id) {
-  std::string types;
-  for (const Type type : types_of(family))
-    types += std::format(" {},", runtime::TYPES[static_cast<size_t>(type)].numpy_name);
+  const std::string indent(8, ' ');
   return std::format(
       "\n"
       "    def {}(self, {}size: Size = None, dtype: Any = None, out: Any = None) -> Any:\n"
-      "        \"\"\"{}\n"
-      "{}\n"
-      "        `dtype` is one of{} and by default {}.\n"
+      "{}\n{}"
       "        \"\"\"\n"
       "        return self._source.draw({}, size, dtype, out{})\n",
-      family.python_name, for_parameters(family, declare), family.summary, for_parameters(family, document),
-      types, runtime::TYPES[static_cast<size_t>(family.usual)].numpy_name, id,
+      family.python_name, for_parameters(family, declare), wrapped(indent + R"(""")", indent, family.summary),
+      facts_of(family, indent), id,
       for_parameters(family, [](const Parameter& each) { return std::string(", ") + each.python_name; }));
 }
 

@@ -50,7 +50,9 @@ struct BernoulliDescription : Description {
             .summary = "True with probability `p`.",
             .usual_type = "bool",
             .examples = "bool 0.3",
-            .parameters = {{"p", "p", ParameterType::float64, Constraint::probability, 0.5}}};
+            .parameters = {{"p", "p", ParameterType::float64, Constraint::probability, 0.5}},
+            .density = "p for true, and 1 - p for false",
+            .method = "A comparison of 16 bits, and of 64 more on a tie, so it is right to 2^-80."};
   }
 
   template <class T, unsigned Form, class P>

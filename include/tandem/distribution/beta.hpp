@@ -70,7 +70,10 @@ struct BetaDescription : Description {
             .usual_type = "f64",
             .examples = "f32 2 3; f32 0.5 0.5; f64 2 3; f64 0.5 0.5",
             .parameters = {{"a", "a", ParameterType::real, Constraint::positive_normal, 1, REQUIRED},
-                           {"b", "b", ParameterType::real, Constraint::positive_normal, 1, REQUIRED}}};
+                           {"b", "b", ParameterType::real, Constraint::positive_normal, 1, REQUIRED}},
+            .density = "proportional to x^(a - 1) (1 - x)^(b - 1), for x from 0 to 1",
+            .method = "`x / (x + y)` of two gammas, in logarithms where either may underflow.",
+            .limits = "`a` and `b` are at most 2^64."};
   }
 
   template <class T>

@@ -21,7 +21,12 @@ struct BinomialDescription : Description {
             .usual_type = "i64",
             .examples = "u32 20 0.3; u32 100 0.3; i64 100000 0.9",
             .parameters = {{"trials", "n", ParameterType::uint64, Constraint::none, 1, REQUIRED},
-                           {"p", "p", ParameterType::float64, Constraint::probability, 0.5, REQUIRED}}};
+                           {"p", "p", ParameterType::float64, Constraint::probability, 0.5, REQUIRED}},
+            .density = "C(n, k) p^k (1 - p)^(n - k)",
+            .method =
+                "Inversion where the rarer outcome's mean is below 24, and otherwise Hoermann's transformed "
+                "rejection against the exact masses.",
+            .limits = "The type must hold `n`."};
   }
 
   template <class T>

@@ -101,7 +101,11 @@ struct BelowDescription : Description {
             /*examples=*/
             "u32 6; u32 1000; u32 1000000; u32 100000000; u32 1000000000; u32 3000000000; "
             "u64 1000; u64 10000000000000000000",
-            /*parameters=*/{{"range", "range", ParameterType::uint64, Constraint::none, 1, REQUIRED}}};
+            /*parameters=*/{{"range", "range", ParameterType::uint64, Constraint::none, 1, REQUIRED}},
+            /*density=*/"the same for each integer below the range",
+            /*method=*/
+            "Lemire's multiplication, with rejection. It is slow where the range is a large part of 2^32 or "
+            "2^64."};
   }
 
   template <class T>
@@ -135,7 +139,10 @@ struct UniformIntDescription : Description {
             /*examples=*/"u8 0 99; i16 -300 300; i32 -7 2999999; u32 5 3000000000",
             /*parameters=*/
             {{"lo", "low", ParameterType::output, Constraint::none, 0, REQUIRED},
-             {"hi", "high", ParameterType::output, Constraint::none, 1, REQUIRED}}};
+             {"hi", "high", ParameterType::output, Constraint::none, 1, REQUIRED}},
+            /*density=*/"the same for each integer from lo to hi",
+            /*method=*/"Lemire's multiplication, with rejection, so there is no bias.",
+            /*limits=*/"`lo <= hi`."};
   }
 
   template <class T>

@@ -78,7 +78,9 @@ struct StandardExponentialDescription : Description {
             /*summary=*/"Exponentials with mean 1.",
             /*usual_type=*/"f64",
             /*examples=*/"f32; f64",
-            /*parameters=*/{}};
+            /*parameters=*/{},
+            /*density=*/"exp(-x), for x >= 0",
+            /*method=*/"Inversion. It ends at 16.64 in float and 36.74 in double."};
   }
 
   template <class T, unsigned Form>
@@ -97,7 +99,10 @@ struct ExponentialDescription : Description {
             /*summary=*/"Exponentials with mean `1 / rate`.",
             /*usual_type=*/"f64",
             /*examples=*/"f32 3; f64 3",
-            /*parameters=*/{{"rate", "rate", ParameterType::real, Constraint::positive, 1}}};
+            /*parameters=*/{{"rate", "rate", ParameterType::real, Constraint::positive, 1}},
+            /*density=*/"rate exp(-rate x), for x >= 0",
+            /*method=*/"A standard exponential, scaled.",
+            /*limits=*/"`1 / rate` is finite."};
   }
 
   template <class T>
@@ -122,7 +127,9 @@ struct ExponentialMeanDescription : Description {
             /*summary=*/"Exponentials with mean `scale`.",
             /*usual_type=*/"f64",
             /*examples=*/"f32 2.5; f64 2.5",
-            /*parameters=*/{{"mean", "scale", ParameterType::real, Constraint::not_negative, 1}}};
+            /*parameters=*/{{"mean", "scale", ParameterType::real, Constraint::not_negative, 1}},
+            /*density=*/"exp(-x / scale) / scale, for x >= 0",
+            /*method=*/"A standard exponential, scaled. In C++ it is `Exponential<T>::with_mean`."};
   }
 
   template <class T, unsigned Form, class P>

@@ -46,7 +46,9 @@ struct GumbelDescription : Description {
             .usual_type = "f64",
             .examples = "f32 1 2; f64 1 2",
             .parameters = {{"location", "loc", ParameterType::real, Constraint::finite, 0},
-                           {"scale", "scale", ParameterType::real, Constraint::not_negative, 1}}};
+                           {"scale", "scale", ParameterType::real, Constraint::not_negative, 1}},
+            .density = "exp(-z - exp(-z)) / scale, where z = (x - loc) / scale",
+            .method = "Inversion. Both tails reach probabilities of 2^-62."};
   }
 
   template <class T, unsigned Form, class P>

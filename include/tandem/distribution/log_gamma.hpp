@@ -40,7 +40,9 @@ struct LogGammaDescription : Description {
             .usual_type = "f64",
             .examples = "f32 0.001 1; f64 0.001 1",
             .parameters = {{"shape", "shape", ParameterType::real, Constraint::positive_normal, 1, REQUIRED},
-                           {"scale", "scale", ParameterType::real, Constraint::positive_normal, 1}}};
+                           {"scale", "scale", ParameterType::real, Constraint::positive_normal, 1}},
+            .density = "that of ln x, for a gamma x",
+            .method = "The logarithm of what the gamma gives from the same bits."};
   }
 
   template <class T, unsigned Form, class P>

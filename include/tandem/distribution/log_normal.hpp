@@ -41,7 +41,9 @@ struct LogNormalDescription : Description {
             .usual_type = "f64",
             .examples = "f32 0 1; f64 0 1",
             .parameters = {{"mean", "mean", ParameterType::real, Constraint::finite, 0},
-                           {"sd", "sigma", ParameterType::real, Constraint::not_negative, 1}}};
+                           {"sd", "sigma", ParameterType::real, Constraint::not_negative, 1}},
+            .density = "exp(-z^2 / 2) / (x sigma sqrt(2 pi)), where z = (ln x - mean) / sigma",
+            .method = "The exponential of a normal. Floats come in pairs."};
   }
 
   template <class T, unsigned Form, class P>

@@ -164,7 +164,10 @@ struct StandardNormalDescription : Description {
             /*summary=*/"Normals with mean 0 and standard deviation 1.",
             /*usual_type=*/"f64",
             /*examples=*/"f32; f64",
-            /*parameters=*/{}};
+            /*parameters=*/{},
+            /*density=*/"exp(-x^2 / 2) / sqrt(2 pi)",
+            /*method=*/
+            "A ziggurat in double. Floats come in pairs, by Box and Muller's method, and end at 5.77."};
   }
 
   template <class T, unsigned Form>
@@ -185,7 +188,9 @@ struct NormalDescription : Description {
             /*examples=*/"f16 1.5 3; bf16 0 0.02; f32 1.5 3; f64 1.5 3",
             /*parameters=*/
             {{"mean", "loc", ParameterType::real, Constraint::finite, 0},
-             {"sd", "scale", ParameterType::real, Constraint::not_negative, 1}}};
+             {"sd", "scale", ParameterType::real, Constraint::not_negative, 1}},
+            /*density=*/"exp(-z^2 / 2) / (scale sqrt(2 pi)), where z = (x - loc) / scale",
+            /*method=*/"A standard normal, scaled."};
   }
 
   template <class T, unsigned Form, class P>

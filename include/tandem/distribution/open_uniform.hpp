@@ -32,7 +32,9 @@ struct OpenUniformDescription : Description {
             .summary = "Floats on (0, 1) that keep their precision down to 2^-62.",
             .usual_type = "f64",
             .examples = "f32; f64",
-            .parameters = {}};
+            .parameters = {},
+            .density = "1 on (0, 1)",
+            .method = "62 or 63 bits as a fraction, rounded to the type."};
   }
 
   template <class T, unsigned Form>

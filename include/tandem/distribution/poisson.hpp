@@ -20,7 +20,12 @@ struct PoissonDescription : Description {
             .summary = "Poisson counts with mean `lam`.",
             .usual_type = "i64",
             .examples = "u32 1; u32 10; u32 100; i64 10000",
-            .parameters = {{"mean", "lam", ParameterType::float64, Constraint::not_negative, 1}}};
+            .parameters = {{"mean", "lam", ParameterType::float64, Constraint::not_negative, 1}},
+            .density = "lam^k exp(-lam) / k!",
+            .method =
+                "Inversion for a mean below 24, and otherwise Hoermann's transformed rejection against the "
+                "exact masses.",
+            .limits = "The type must hold `lam + 10 sqrt(lam) + 30`."};
   }
 
   template <class T>

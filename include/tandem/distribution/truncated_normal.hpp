@@ -182,7 +182,12 @@ struct TruncatedNormalDescription : Description {
         .parameters = {{"mean", "loc", ParameterType::real, Constraint::finite, 0, REQUIRED},
                        {"sd", "scale", ParameterType::real, Constraint::positive_normal, 1, REQUIRED},
                        {"lo", "low", ParameterType::real, Constraint::none, -2, REQUIRED},
-                       {"hi", "high", ParameterType::real, Constraint::none, 2, REQUIRED}}};
+                       {"hi", "high", ParameterType::real, Constraint::none, 2, REQUIRED}},
+        .density = "proportional to the normal's, from low to high",
+        .method = "Rejection from normals near the middle, and elsewhere from exponentials or uniforms.",
+        .limits =
+            "`low < high`. The bounds may be infinite, and must come within 2^40 standard deviations of the "
+            "mean."};
   }
 
   template <class T, class Real>

@@ -69,7 +69,9 @@ struct StandardDescription : Description {
             /*summary=*/"Any value of an integer type, or floats on [0, 1).",
             /*usual_type=*/"u64",
             /*examples=*/"bool; u8; u16; u32; u64; f16; bf16; f32; f64",
-            /*parameters=*/{}};
+            /*parameters=*/{},
+            /*density=*/"uniform over the type; for floats, over [0, 1)",
+            /*method=*/"The stream's own bits. A float takes the top 8, 11, 24 or 53 as a fraction."};
   }
 
   // Integers of one width share their kernels.
@@ -90,7 +92,9 @@ struct UnitDescription : StandardDescription {
             /*summary=*/"Floats on [0, 1).",
             /*usual_type=*/"f64",
             /*examples=*/"f32",
-            /*parameters=*/{}};
+            /*parameters=*/{},
+            /*density=*/"1 on [0, 1)",
+            /*method=*/"The top 8, 11, 24 or 53 bits of a draw, as a fraction."};
   }
 };
 
@@ -98,15 +102,19 @@ struct UniformDescription : Description {
   using Types = FloatTypes;
 
   static TANDEM_FN constexpr Metadata metadata() {
-    return {/*name=*/"uniform",
-            /*cpp_name=*/"Uniform",
-            /*python_name=*/"uniform",
-            /*summary=*/"Floats on [low, high).",
-            /*usual_type=*/"f64",
-            /*examples=*/"f16 -1 2; bf16 -1 2; f32 -1 2; f64 -1 2",
-            /*parameters=*/
-            {{"a", "low", ParameterType::real, Constraint::finite, 0},
-             {"b", "high", ParameterType::real, Constraint::finite, 1}}};
+    return {
+        /*name=*/"uniform",
+        /*cpp_name=*/"Uniform",
+        /*python_name=*/"uniform",
+        /*summary=*/"Floats on [low, high).",
+        /*usual_type=*/"f64",
+        /*examples=*/"f16 -1 2; bf16 -1 2; f32 -1 2; f64 -1 2",
+        /*parameters=*/
+        {{"a", "low", ParameterType::real, Constraint::finite, 0},
+         {"b", "high", ParameterType::real, Constraint::finite, 1}},
+        /*density=*/"1 / (high - low) on [low, high)",
+        /*method=*/"A standard uniform, scaled.",
+        /*limits=*/"The type must hold both bounds, and their difference must be finite and not negative."};
   }
 
   template <class T>

@@ -112,7 +112,10 @@ struct ChoiceDescription : TableDescription {
             .summary = "Indices by weight.",
             .usual_type = "u32",
             .examples = "u32 1 2 0 4.5 3",
-            .parameters = {{"weights", "p", ParameterType::weights, Constraint::not_negative, 1, REQUIRED}}};
+            .parameters = {{"weights", "p", ParameterType::weights, Constraint::not_negative, 1, REQUIRED}},
+            .density = "proportional to the weight of k",
+            .method = "Walker's alias table, in integers.",
+            .limits = "There are 1 to 2^32 - 1 weights, and not all are 0."};
   }
 
   template <class Where>
@@ -129,7 +132,10 @@ struct PoissonTableDescription : TableDescription {
             .summary = "Poisson counts, from a table.",
             .usual_type = "u32",
             .examples = "u32 10; u32 100",
-            .parameters = {{"mean", "lam", ParameterType::float64, Constraint::not_negative, 1, REQUIRED}}};
+            .parameters = {{"mean", "lam", ParameterType::float64, Constraint::not_negative, 1, REQUIRED}},
+            .density = "lam^k exp(-lam) / k!",
+            .method = "A choice by weight. It is several times as fast as `poisson`, with other values.",
+            .limits = "`lam` is at most 10^9."};
   }
 
   template <class Where>
