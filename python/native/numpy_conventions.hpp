@@ -25,11 +25,14 @@ inline void check_unsized_vectors(DistributionId id, std::span<const uint64_t> s
 }
 
 // Throws what NumPy does in place of `refusal`, or returns if that is the same. Programs catch these types,
-// and some match the words for an empty range of integers.
+// and some match the words for a size or an empty range of integers.
 inline void throw_as_numpy(const std::invalid_argument& refusal, const Request& request) {
   const std::string message = refusal.what();
   if (request.distribution == distribution_named("uniform") && message.contains("must be finite"))
     throw std::overflow_error(message);
+  if (message.contains("does not broadcast to"))
+    throw std::invalid_argument("Output size " + text_of(request.shape) +
+                                " is not compatible with the parameters; " + message);
   if (is_integers(request.distribution) && message.contains("low must be below high")) {
     const auto* low = std::get_if<Number>(&request.parameters.front());
     const bool from_zero = low != nullptr && low->text() == "0";

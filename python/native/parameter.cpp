@@ -22,8 +22,9 @@ Number integer_of(nb::handle integer) {
 }
 
 [[noreturn]] void throw_not_real(nb::handle what) {
-  throw TypeMismatch(std::string("a parameter must be a real number or an array of them, not ") +
-                     nb::str(what).c_str());
+  const std::string name = nb::str(what).c_str();
+  throw TypeMismatch("a parameter must be a real number or an array of them" +
+                     (name.starts_with("complex") ? ", and must not be complex" : ", not " + name));
 }
 
 // NumPy converts what is on the host, but for PyTorch's tensors, which need checks of their own.

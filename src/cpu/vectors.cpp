@@ -4,8 +4,6 @@
 namespace tandem::detail::cpu {
 namespace {
 
-constexpr size_t WIDTH = VectorGroup::WIDTH;
-
 bool is_shared(const ParameterArrays& sets, unsigned table) {
   return std::none_of(sets.arrays[table].strides, sets.arrays[table].strides + sets.rank, std::identity());
 }
@@ -24,33 +22,36 @@ class GroupFinisher {
   GroupFinisher(const FinishKernels& kernels, const VectorArray& array)
       : kernels_(kernels),
         array_(array),
-        buffer_(std::make_unique_for_overwrite<Word[]>(WIDTH * entries_of(array.terms))) {}
-
-  void finish(uint64_t first, size_t count) {
-    // A law runs whole registers, so spare lanes repeat the last vector.
-    const size_t lanes = align(count, static_cast<unsigned>(kernels_.lanes));
-    Run places[WIDTH];
-    for (size_t i = 0; i < lanes; ++i) places[i] = array_.locate(first + least(i, count - 1));
-    const VectorTerms& terms = array_.terms;
-    auto* out = static_cast<Word*>(array_.out);
-    for (size_t i = 0; i < lanes; ++i)
-      copy(buffer_.get() + i, WIDTH, out + places[i].offset, array_.component_stride, terms.length);
-
-    VectorGroup group = {buffer_.get(), count, terms.length, {}, {}};
-    Word* free = buffer_.get() + (WIDTH * terms.length);
+        buffer_(std::make_unique_for_overwrite<Word[]>(kernels.lanes * entries_of(array.terms))),
+        group_{buffer_.get(), array.terms.length, {}, {}} {
+    Word* free = buffer_.get() + (kernels.lanes * array.terms.length);
     for (unsigned k = 0; k < MOST_TABLES; ++k) {
-      const auto* table = static_cast<const Word*>(terms.sets.arrays[k].data);
-      group.is_shared[k] = is_shared(terms.sets, k);
-      group.tables[k] = group.is_shared[k] ? table : free;
-      if (group.is_shared[k]) continue;
-      for (size_t i = 0; i < lanes; ++i)
-        copy(free + i, WIDTH, table + terms.sets.locate(places[i].index).of[k], 1, terms.set_sizes[k]);
-      free += WIDTH * terms.set_sizes[k];
+      group_.is_shared[k] = is_shared(array.terms.sets, k);
+      group_.tables[k] = group_.is_shared[k] ? array.terms.sets.arrays[k].data : free;
+      tables_[k] = free;
+      if (!group_.is_shared[k]) free += kernels.lanes * array.terms.set_sizes[k];
     }
+  }
 
-    kernels_.finish_group(group);
+  // Spare lanes repeat the last vector.
+  void finish(uint64_t first, size_t count) {
+    const auto lanes = static_cast<int64_t>(kernels_.lanes);
+    const VectorTerms& terms = array_.terms;
+    Word* vectors[VectorGroup::MOST_LANES];
+    for (size_t i = 0; i < kernels_.lanes; ++i) {
+      const Run place = array_.locate(first + least(i, count - 1));
+      vectors[i] = static_cast<Word*>(array_.out) + place.offset;
+      copy(buffer_.get() + i, lanes, vectors[i], array_.component_stride, terms.length);
+      for (unsigned k = 0; k < MOST_TABLES; ++k) {
+        if (group_.is_shared[k]) continue;
+        const Word* set =
+            static_cast<const Word*>(terms.sets.arrays[k].data) + terms.sets.locate(place.index).of[k];
+        copy(tables_[k] + i, lanes, set, 1, terms.set_sizes[k]);
+      }
+    }
+    kernels_.finish_group(group_);
     for (size_t i = 0; i < count; ++i)
-      copy(out + places[i].offset, array_.component_stride, buffer_.get() + i, WIDTH, terms.length);
+      copy(vectors[i], array_.component_stride, buffer_.get() + i, lanes, terms.length);
   }
 
  private:
@@ -62,18 +63,21 @@ class GroupFinisher {
   const FinishKernels& kernels_;
   const VectorArray& array_;
   std::unique_ptr<Word[]> buffer_;
+  VectorGroup group_;
+  Word* tables_[MOST_TABLES];
 };
 
 template <class Word>
 void finish_range(const FinishKernels& kernels, const VectorArray& array, uint64_t first, uint64_t end) {
   // A buffer must not be much larger than the vectors that it serves.
   constexpr uint64_t most_entries = 1 << 16;
-  if (end - first < 4 || entries_of(array.terms) > most_entries) {
+  if (end - first < 3 || entries_of(array.terms) > most_entries) {
     for (uint64_t i = first; i < end; ++i) kernels.finish_alone(array, i);
     return;
   }
   GroupFinisher<Word> finisher(kernels, array);
-  for (; first < end; first += WIDTH) finisher.finish(first, least<uint64_t>(WIDTH, end - first));
+  for (; first < end; first += kernels.lanes)
+    finisher.finish(first, least<uint64_t>(kernels.lanes, end - first));
 }
 
 }  // namespace
@@ -81,7 +85,8 @@ void finish_range(const FinishKernels& kernels, const VectorArray& array, uint64
 void finish_vectors(const Cpu& where, const FinishKernels& kernels, const VectorArray& array) {
   const uint64_t count = array.region.size();
   const uint64_t work = array.terms.length + array.terms.set_sizes[1];  // for each vector, roughly
-  const uint64_t piece = align(divide_up<uint64_t>(65536, work), array.terms.length > 65536 ? 1 : WIDTH);
+  const uint64_t piece =
+      align(divide_up<uint64_t>(65536, work), array.terms.length > 65536 ? 1 : VectorGroup::MOST_LANES);
   const auto finish = [&](uint64_t first, uint64_t end) {
     (kernels.component_bytes == 4 ? finish_range<uint32_t> : finish_range<uint64_t>)(kernels, array, first,
                                                                                      end);

@@ -114,6 +114,8 @@ void Device::run(uint64_t* out, const AnyGenerator& rng, const Script& script) {
 }
 
 std::shared_ptr<void> InHostMemory::allocate(size_t bytes) {
+  // Aligning a small table would take longer than the rest of a short draw.
+  if (bytes < 4096) return std::make_shared_for_overwrite<uint64_t[]>(divide_up<size_t>(bytes, 8));
   static constexpr std::align_val_t page{4096};
   return {::operator new(bytes, page), [](void* memory) { ::operator delete(memory, page); }};
 }

@@ -7,19 +7,18 @@
 
 namespace tandem::detail::cpu {
 
-// Some of a fill's vectors, transposed: component `j` of vector `i` is at `j * WIDTH + i`. So is a table,
+// A vector for each lane, transposed: component `j` of vector `i` is at `j * lanes + i`. So is a table,
 // unless all the vectors share one set.
 struct VectorGroup {
-  static constexpr size_t WIDTH = 64;
+  static constexpr size_t MOST_LANES = 64;
 
   void* values;
-  size_t count;  // the rest are copies
   uint64_t length;
   const void* tables[MOST_TABLES];
   bool is_shared[MOST_TABLES];
 };
 
-// What a law sees of the vectors of a group from `first` on.
+// What a law sees of a group.
 template <class Simd, class T, class Parts>
 class GroupLanes;
 
@@ -32,13 +31,14 @@ class GroupLanes<Simd, T, std::index_sequence<I...>> {
   using Lanes = std::conditional_t<sizeof...(I) == 1, V, Unrolled<V, I...>>;
   static constexpr size_t COUNT = LANES * sizeof...(I);
 
-  TANDEM_FN GroupLanes(const VectorGroup& group, size_t first)
-      : length(group.length), group_(group), first_(first) {}
+  static_assert(COUNT <= VectorGroup::MOST_LANES);
+
+  TANDEM_FN explicit GroupLanes(const VectorGroup& group) : length(group.length), group_(group) {}
 
   TANDEM_FN Lanes get(uint64_t j) const { return load<T>(group_.values, j); }
 
   TANDEM_FN void set(uint64_t j, Lanes x) const {
-    T* to = static_cast<T*>(group_.values) + (j * VectorGroup::WIDTH) + first_;
+    T* to = static_cast<T*>(group_.values) + (j * COUNT);
     if constexpr (sizeof...(I) == 1) {
       Simd::template store<T>(to, x);
     } else {
@@ -59,12 +59,11 @@ class GroupLanes<Simd, T, std::index_sequence<I...>> {
  private:
   template <class P>
   TANDEM_FN Rebind<P, Lanes> load(const void* rows, uint64_t j) const {
-    const T* from = static_cast<const T*>(rows) + (j * VectorGroup::WIDTH) + first_;
+    const T* from = static_cast<const T*>(rows) + (j * COUNT);
     return Rebind<P, Lanes>{Simd::template load<Rebind<P, V>>(from + (I * LANES))...};
   }
 
   VectorGroup group_;
-  size_t first_;
 };
 
 template <class Simd, class Law>
@@ -73,8 +72,7 @@ using LanesFor = GroupLanes<Simd, typename Law::value_type,
 
 template <class Simd, class Law>
 TANDEM_FN void finish_group(const VectorGroup& group) {
-  using Vector = LanesFor<Simd, Law>;
-  for (size_t first = 0; first < group.count; first += Vector::COUNT) Law::finish(Vector(group, first));
+  Law::finish(LanesFor<Simd, Law>(group));
 }
 
 // For too few vectors to fill the lanes. `Simd` makes each instruction set's copy its own.

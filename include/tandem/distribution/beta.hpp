@@ -17,7 +17,7 @@ class BetaSampler : public OnNormals<BetaSampler<P>, T, 32 * sizeof(T),
     // A small shape's gamma shrinks by `exp(-spare / shape)`. Both powers `1 / shape` are taken as shares of
     // the greater, so that the difference of the two exponents is never that of two infinities.
     const P lesser = select_bits(a < b, a, b);
-    power_ = P(T(1)) / lesser;
+    power_ = P(T(1)) / at_least(lesser, static_cast<T>(sizeof(T) == 4 ? 0x1p-126 : 0x1p-1022));
     first_share_ = select_bits(first_.small(), lesser / a, opaque_zero<P>());
     second_share_ = select_bits(second_.small(), lesser / b, opaque_zero<P>());
   }
@@ -69,8 +69,8 @@ struct BetaDescription : Description {
             .summary = "Betas on [0, 1].",
             .usual_type = "f64",
             .examples = "f32 2 3; f32 0.5 0.5; f64 2 3; f64 0.5 0.5",
-            .parameters = {{"a", "a", ParameterType::real, Constraint::positive_normal, 1, REQUIRED},
-                           {"b", "b", ParameterType::real, Constraint::positive_normal, 1, REQUIRED}},
+            .parameters = {{"a", "a", ParameterType::real, Constraint::positive, 1, REQUIRED},
+                           {"b", "b", ParameterType::real, Constraint::positive, 1, REQUIRED}},
             .density = "proportional to x^(a - 1) (1 - x)^(b - 1), for x from 0 to 1",
             .method = "`x / (x + y)` of two gammas, in logarithms where either may underflow.",
             .limits = "`a` and `b` are at most 2^64."};

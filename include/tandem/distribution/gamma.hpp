@@ -123,7 +123,7 @@ struct GammaDescription : Description {
             .summary = "Gammas with mean `shape * scale`.",
             .usual_type = "f64",
             .examples = "f32 0.3 2; f32 2.5 1; f32 100 1; f64 0.3 2; f64 2.5 1; f64 100 1",
-            .parameters = {{"shape", "shape", ParameterType::real, Constraint::not_negative, 1, REQUIRED},
+            .parameters = {{"shape", "shape", ParameterType::real, Constraint::without_sign, 1, REQUIRED},
                            {"scale", "scale", ParameterType::real, Constraint::zero_or_normal, 1}},
             .density = "x^(shape - 1) exp(-x / scale) / (Gamma(shape) scale^shape), for x >= 0",
             .method = "Marsaglia and Tsang's rejection. A shape or a scale of 0 gives 0."};

@@ -39,28 +39,37 @@ TANDEM_FN U count_from(const S& sampler, U raw) {
 // that is above a half, it has minus the opposite chance, which is more precise.
 struct MultinomialLaw {
   using value_type = uint64_t;
-  static constexpr unsigned vectors = 1;
+  static constexpr unsigned vectors = 2;
 
   template <class Vector, class U = typename Vector::Lanes>
   static TANDEM_FN void finish(const Vector& v) {
     U left = v.template term<uint64_t>(0, 0);
     for (uint64_t j = 0; j < v.length; ++j) {
       U count = left;
-      if (j + 1 < v.length && any(U(0) < left)) {
-        auto chance = v.template term<double>(1, j);
-        count = count_from(Count<uint64_t, decltype(chance)>(left, magnitude(chance)), v.get(j));
-        count = select(shr<63>(to_bits(chance)) == U(0), count, left - count);
-      }
+      if (j + 1 < v.length && any(U(0) < left)) count = draw(left, v.template term<double>(1, j), v.get(j));
       v.set(j, count);
       left = left - count;
     }
+  }
+
+ private:
+  template <class U, class R>
+  static TANDEM_FN U draw(U trials, R signed_chance, U raw) {
+    R chance = magnitude(signed_chance);
+    U count = 0;
+    // A search stops at 0 at least as often as 1 less the mean. With many components, most need no more than
+    // this.
+    R surely_none = fma(real_of_small(trials & U(0xffffffff)), -chance, 1 - 0x1p-40);
+    if (any(U(0xffffffff) < trials || surely_none < to_uniform01(raw)))
+      count = count_from(Count<uint64_t, R>(trials, chance), raw);
+    return select(shr<63>(to_bits(signed_chance)) == U(0), count, trials - count);
   }
 };
 
 // Table 0 has, for each color, the items of it and of all later ones. Table 1 has the size of the sample.
 struct MultivariateHypergeometricLaw {
   using value_type = uint64_t;
-  static constexpr unsigned vectors = 1;
+  static constexpr unsigned vectors = 2;
 
   template <class Vector, class U = typename Vector::Lanes>
   static TANDEM_FN void finish(const Vector& v) {

@@ -37,7 +37,7 @@ struct WeibullDescription : Description {
             .summary = "Weibull draws with scale 1. A shape of 0 gives 0.",
             .usual_type = "f64",
             .examples = "f32 1.5; f64 1.5",
-            .parameters = {{"shape", "a", ParameterType::real, Constraint::not_negative, 1, REQUIRED}},
+            .parameters = {{"shape", "a", ParameterType::real, Constraint::without_sign, 1, REQUIRED}},
             .density = "a x^(a - 1) exp(-x^a), for x >= 0",
             .method = "Inversion."};
   }

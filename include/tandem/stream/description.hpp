@@ -36,6 +36,7 @@ enum class Constraint : uint8_t {
   none,
   finite,
   not_negative,
+  without_sign,  // NumPy refuses a shape of -0.0
   positive,
   positive_normal,
   zero_or_normal,
@@ -137,6 +138,8 @@ TANDEM_FN bool meets([[maybe_unused]] P x) {
     return is_finite(x);
   } else if constexpr (C == Constraint::not_negative) {
     return is_finite(x) && ordered_bits(x) >= 0;
+  } else if constexpr (C == Constraint::without_sign) {
+    return bit_cast<BitsOf<P>>(x) < Format<P>::infinity;
   } else if constexpr (C == Constraint::positive) {
     return is_positive(x);
   } else if constexpr (C == Constraint::positive_normal) {
@@ -161,6 +164,7 @@ inline const char* wording_of(Constraint constraint) {
   constexpr const char* wordings[] = {"",
                                       " must be finite",
                                       " must be finite and not negative",
+                                      " must be finite and not negative, nor -0.0",
                                       " must be positive and finite",
                                       " must be positive, finite and not subnormal",
                                       " must be finite, and neither negative nor subnormal",
