@@ -6,12 +6,18 @@ import platform
 import numpy as np
 import pytest
 from helpers import ROOT, fnv1a, run
-from model import exact, integers, reals
+from model import exact, from_gammas, integers, inversion, more_counts, reals
 from model.engines import Philox, Stream, Tandem, number
 
-REALS = ("open_uniform", "gumbel", "log_normal", "gamma", "log_gamma", "beta", "truncated_normal")
-INTEGERS = ("bernoulli", "poisson", "binomial")
-TYPES = {"f32": np.float32, "f64": np.float64, "bool": np.bool_, "u32": np.uint32, "i64": np.int64}
+FAMILIES = {
+    reals: "open_uniform gumbel log_normal gamma log_gamma beta truncated_normal",
+    integers: "bernoulli poisson binomial",
+    inversion: "laplace logistic rayleigh standard_cauchy pareto power weibull triangular student_t wald von_mises",
+    from_gammas: "chi_square fisher_f noncentral_chi_square noncentral_f",
+    more_counts: "geometric log_series zipf negative_binomial hypergeometric",
+}
+MODELS = {name: getattr(family, name) for family, names in FAMILIES.items() for name in names.split()}
+TYPES = {"f32": np.float32, "f64": np.float64, "bool": np.bool_, "i32": np.int32, "u32": np.uint32, "i64": np.int64}
 
 
 def words_of(case):
@@ -22,7 +28,7 @@ CASES = [
     pytest.param(case, id=" ".join(words_of(case)), marks=[pytest.mark.slow] * (case.get("engine") == "philox"))
     for case in json.loads((ROOT / "conformance/tandem.json").read_text())["cases"]
     if case["kind"] in ("walk", "sample", "weighted_sample")
-    or (words_of(case)[0] in REALS + INTEGERS and words_of(case)[1] in TYPES)
+    or (words_of(case)[0] in MODELS and words_of(case)[1] in TYPES)
 ]
 
 
@@ -38,14 +44,21 @@ def values_of(case, stream):
         walks = stream.engine.sub(int.from_bytes(b"WALKS", "big"))
         blocks = walks.walk(case["index"], 2**64 - 2 - case["index"], n // 2)
         return np.array([number(block[i : i + 2]) for block in blocks for i in (0, 2)], np.uint64)
-    kind = TYPES[type_name]
-    if name in REALS:
-        return np.array(list(getattr(reals, name)(stream, n, kind, *map(kind, parameters))), kind)
-    return np.array(list(getattr(integers, name)(stream, n, *map(float, parameters))), kind)
+    return modelled(stream, n, name, TYPES[type_name], parameters)
+
+
+def modelled(stream, n, name, kind, parameters):
+    if name in FAMILIES[integers].split():
+        arguments = map(float, parameters)
+    else:
+        takes_doubles = name.startswith("noncentral") or np.issubdtype(kind, np.integer)
+        arguments = kind, *map(np.float64 if takes_doubles else kind, parameters)
+    with np.errstate(over="ignore"):
+        return np.array(list(MODELS[name](stream, n, *arguments)), kind)
 
 
 def test_every_distribution_has_a_case():
-    assert {words_of(case.values[0])[0] for case in CASES} == {*REALS, *INTEGERS, "walk", "sample", "weighted_sample"}
+    assert {words_of(case.values[0])[0] for case in CASES} == {*MODELS, "walk", "sample", "weighted_sample"}
 
 
 @pytest.mark.parametrize("case", CASES)

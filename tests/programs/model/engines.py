@@ -133,3 +133,7 @@ class Stream:
             while value is None:
                 value = attempt(fallback().draw(width), fallback)
             yield value
+
+    def retried(self, n, width, attempt):
+        """The elements of a distribution whose purpose goes by its width."""
+        return self.elements(n, width, f"RT{width:03}", attempt)

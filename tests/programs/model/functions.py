@@ -69,14 +69,29 @@ def log_parts(x, y):
     return whole, part + tail
 
 
-def exp(x, factor=1, less=0):
+def exp_parts(x):
+    """`k`, `r`, and the polynomial of `e` before its last step."""
     real = type(x)
     reach, degree = (256, 7) if real is F32 else (2048, 13)
     l1, l2 = [c / 2 for c in OCTAVE[F32]] if real is F32 else (0.6931471803691238, 1.9082149292705877e-10)
     x = real(min(max(x, -reach), reach))
     k = round(Fraction(float(real(1.4426950408889634))) * Fraction(float(x)))
     r = fma(real(k), -l2, fma(real(k), -l1, x))
-    return np.ldexp(poly(r, *(1 / math.factorial(i) for i in range(degree, -1, -1))) * factor, k - int(less))
+    return k, r, poly(r, *(1 / math.factorial(i) for i in range(degree, 0, -1)))
+
+
+def exp(x, factor=1, less=0):
+    k, r, slope = exp_parts(x)
+    return np.ldexp(fma(r, slope, 1) * factor, k - int(less))
+
+
+def expm1(x):
+    k, r, slope = exp_parts(x)
+    return r * slope if k == 0 else exp(x) - 1
+
+
+def ln(x, y):
+    return log_parts(x, y)[0]
 
 
 def float_normals(first, second):
