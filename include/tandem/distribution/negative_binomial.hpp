@@ -37,8 +37,9 @@ class NegativeBinomialSampler
     if (any(is_searched())) count = search_count<2048>(rest[1], first_mass_, usual_, *this);
     if (!any(!is_searched())) return count;
     Attempt<R, MaskOf<R>> mean = gamma_.accept(z, rest);
+    // The mean must stay below 2^64. This bound is above every mean that `holds_poisson` allows.
     auto mixed = Count<T, R>::steady_poisson(
-        select_bits(mean.missed, R(1.0), at_most(mean.value, 0x1.fffp63)), rest[1], rest[2]);
+        select_bits(mean.missed, R(1.0), at_most(mean.value, 0x1.fffffffp63)), rest[1], rest[2]);
     return {select(is_searched(), count.value, mixed.value),
             choose(is_searched(), count.missed, mean.missed || mixed.missed)};
   }

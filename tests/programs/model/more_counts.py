@@ -74,7 +74,7 @@ def negative_binomial(stream, size, _, n, p):
             return search(x[2], exp(n * ln(p, -q)), 2048, lambda j: ((n + j) * q) * (1 / (j + 1)), lambda _: 1)
         if (parts := gamma_parts(n, z, x[1])) is None:
             return None
-        mean = min(scaled_gamma(n, q / p, *parts), float.fromhex("0x1.fffp63"))
+        mean = min(scaled_gamma(n, q / p, *parts), float.fromhex("0x1.fffffffp63"))
         if mean < 24 and not uniform(F64, x[3]) < 0.8:
             return None
         return count_attempt(Fraction(mean), height=1.25)(bits >> 128, fallback)
