@@ -17,7 +17,7 @@ class NoncentralChiSquareSampler
   TANDEM_FN NoncentralChiSquareSampler(P df, P nonc) : df_(df), root_(sqrt(magnitude(nonc))) {
     const P shape = at_least(df * 0.5, LEAST_SHAPE<double>);
     gamma_ = GammaProposal<P>(select_bits(has_few(), shape, shape - 0.5), has_few());
-    general_ = NoncentralGamma<P>(shape, nonc * 0.5);
+    general_ = NoncentralGamma<P, 2>(shape, nonc * 0.5);
   }
 
   template <class R, class U>
@@ -26,7 +26,7 @@ class NoncentralChiSquareSampler
     R shifted = z.z1 + to_lanes<R>(root_);
     R value = fma(shifted, shifted, parts.value * 2.0);
     if (any(has_few()))
-      value = select_bits(has_few(), general_(parts, rest[1], swap_halves(rest[1])).whole * 2.0, value);
+      value = select_bits(has_few(), general_(parts, rest[1], swap_halves(rest[1])).whole, value);
     return {round_to<T>(value), parts.missed};
   }
 
@@ -35,7 +35,7 @@ class NoncentralChiSquareSampler
 
   P df_, root_;
   GammaProposal<P> gamma_;
-  NoncentralGamma<P> general_;
+  NoncentralGamma<P, 2> general_;
 };
 
 struct NoncentralChiSquareDescription : Description {

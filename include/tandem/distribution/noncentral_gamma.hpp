@@ -26,7 +26,8 @@ struct NoncentralParts {
   MaskOf<R> is_shifted;
 };
 
-template <class P>
+// The result is times `Scale`, a power of two. Scaling it afterwards would leave gaps among the subnormals.
+template <class P, int Scale = 1>
 class NoncentralGamma {
  public:
   NoncentralGamma() = default;
@@ -36,15 +37,15 @@ class NoncentralGamma {
   template <class R, class U>
   TANDEM_FN NoncentralParts<R> operator()(GammaParts<R> boosted, U arrival, U angle) const {
     const Exp<R> share(at_least(boosted.spare * to_lanes<R>(power_), -Exp<R>::REACH));
-    R plain = share.times(boosted.value);
+    R plain = share.times(boosted.value * double{Scale});
     R left = to_lanes<R>(shift_) - exponential_at(to_fractions(arrival));
     R length = sqrt(magnitude(boosted.value * share.minus_one()));
     R distance = sqrt(magnitude(left));
     R sine = sine_at(to_fractions(angle));  // of half the angle, so that the law of cosines cannot cancel
     R gap = length - distance;
+    R shifted = fma(gap, gap * double{Scale}, fma((length * distance) * (4.0 * Scale), sine * sine, plain));
     auto is_shifted = R(0.0) < left;
-    return {select_bits(is_shifted, fma(gap, gap, fma((length * distance) * 4.0, sine * sine, plain)), plain),
-            is_shifted};
+    return {select_bits(is_shifted, shifted, plain), is_shifted};
   }
 
  private:

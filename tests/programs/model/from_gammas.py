@@ -48,14 +48,14 @@ def swap(word):
     return word >> 32 | word % 2**32 << 32
 
 
-def noncentral_gamma(a, g, spare, shift, first, second):
+def noncentral_gamma(a, g, spare, shift, f, first, second):
     """`H`, and whether `left > 0`."""
     t = spare * (-1 / a)
-    plain, left = exp(t, g), shift - fractions(F64, first).exponential()
+    plain, left = exp(t, g * f), shift - fractions(F64, first).exponential()
     if left <= 0:
         return plain, False
     radius, s, sine = np.sqrt(abs(g * expm1(t))), np.sqrt(left), fractions(F64, second).sine()
-    return fma(radius - s, radius - s, fma((radius * s) * 4, sine * sine, plain)), True
+    return fma(radius - s, (radius - s) * f, fma((radius * s) * (4 * f), sine * sine, plain)), True
 
 
 def noncentral_chi_square(stream, n, _, df, nonc):
@@ -69,7 +69,7 @@ def noncentral_chi_square(stream, n, _, df, nonc):
         if df >= 3:
             c = z[1] + np.sqrt(nonc)
             return fma(c, c, 2 * parts[0])
-        return 2 * noncentral_gamma(a, *parts, nonc / 2, y[1], swap(y[1]))[0]
+        return noncentral_gamma(a, *parts, nonc / 2, 2, y[1], swap(y[1]))[0]
 
     return stream.retried(n, 256, attempt)
 
@@ -83,7 +83,7 @@ def noncentral_f(stream, n, _, dfnum, dfden, nonc):
         above, below = gamma_parts(quotient.a, z[0], y[0], True), gamma_parts(quotient.b, z[1], y[1])
         if None in (above, below):
             return None
-        h, shifted = noncentral_gamma(quotient.a, *above, shift, swap(y[0]), swap(y[1]))
+        h, shifted = noncentral_gamma(quotient.a, *above, shift, 1, swap(y[0]), swap(y[1]))
         return quotient.value((h, F64(0)) if shifted else above, below, True)
 
     return stream.retried(n, 256, attempt)
