@@ -37,7 +37,8 @@ endforeach()
 
 # The SYCL compiler's fast math would spoil these tests' own references.
 if(NOT TARGET tandem::sycl)
-  add_library(laws OBJECT host/laws_test.cpp)
+  add_library(laws OBJECT host/laws_test.cpp host/count_laws_test.cpp host/real_laws_test.cpp)
+  set_target_properties(laws PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)  # so that Boost is compiled once
   target_link_libraries(laws PRIVATE test_support)
   target_compile_options(laws PRIVATE -Os)
   target_link_libraries(tandem_tests PRIVATE laws)

@@ -1,78 +1,11 @@
-// Each distribution against Boost.Math, across its switch points and at its extremes.
+// The basic distributions against Boost.Math, across their switch points and at their extremes.
 #include <boost/math/special_functions/beta.hpp>
-#include <boost/math/special_functions/erf.hpp>
-#include <numeric>
 
-#include "support/devices.hpp"
-#include "support/fit.hpp"
+#include "support/laws.hpp"
 #include "tandem/distributions.hpp"
 
 namespace tandem::test {
 namespace {
-
-using Law = std::function<double(double)>;
-namespace math = boost::math;
-
-Device& fastest() {
-#ifdef TANDEM_WITH_CPU
-  static const auto cpu = cpu_device(1);
-  return *cpu;
-#else
-  return host();
-#endif
-}
-
-std::vector<double> draw(const std::string& words, uint64_t n, uint64_t seed = 1) {
-  const AnyDistribution d = parse_distribution(host(), words);
-  AnyGenerator rng = Rng(seed);
-  const Bytes bytes = filled(fastest(), n, rng, d);
-  std::vector<double> values(n);
-  with_type(d.type, [&](auto value) {
-    for (uint64_t i = 0; i < n; ++i) {
-      std::memcpy(&value, &bytes[i * sizeof(value)], sizeof(value));
-      values[i] = static_cast<double>(value);
-    }
-  });
-  return values;
-}
-
-template <class... Parts>
-std::string spell(const Parts&... parts) {
-  std::ostringstream text;
-  text.precision(17);
-  ((text << parts << ' '), ...);
-  return text.str();
-}
-
-// A float stands for all that rounds to it, so the law is read half a spacing up.
-double fit_of(const std::string& words, const Law& law, uint64_t n = 1000000) {
-  const bool narrow = words.contains("f32");
-  const auto up = [&](double x) {
-    return narrow ? (x + std::nextafter(static_cast<float>(x), INFINITY)) / 2 : x;
-  };
-  return fit(draw(words, n), draw(words, 50000, 2), [&](double x) { return law(up(x)); });
-}
-
-double mean_of(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
-
-double share_of(const std::vector<double>& values, const std::function<bool(double)>& holds) {
-  return static_cast<double>(std::count_if(values.begin(), values.end(), holds)) /
-         static_cast<double>(values.size());
-}
-
-double normal_law(double x) { return math::erfc(-x / M_SQRT2) / 2; }
-
-Law gamma_law(double shape, double scale) {
-  return [=](double x) { return math::gamma_p(shape, std::max(x, 0.0) / scale); };
-}
-
-Law poisson_law(double mean) {
-  if (mean > 1e9)
-    return [=](double k) { return normal_law((k + 0.5 - mean) / std::sqrt(mean)); };  // off by under 1e-5
-  return [=](double k) { return math::gamma_q(k + 1, mean); };
-}
 
 Law binomial_law(double trials, double p) {
   return [=](double k) { return k >= trials ? 1 : math::ibetac(k + 1, trials - k, p); };
@@ -86,9 +19,6 @@ Law truncated_law(long double a, long double b) {
   };
 }
 
-#define EXPECT_FITS(words, ...) EXPECT_GT(fit_of(words, __VA_ARGS__), FALSE_ALARM) << (words)
-
-class Laws : public testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(In, Laws, testing::Values("f32", "f64"),
                          [](const auto& each) { return each.param; });
 

@@ -53,6 +53,6 @@ def test_every_description_is_in_the_catalogue():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_distribution_has_its_law_test_known_answers_and_manual_entry(name):
-    assert re.search(rf'"{name}[ "]', (ROOT / "tests/host/laws_test.cpp").read_text())
+    assert any(re.search(rf'"{name}[ "]', each.read_text()) for each in (ROOT / "tests/host").glob("*laws_test.cpp"))
     assert f'"distribution": "{name} ' in (ROOT / "conformance/tandem.json").read_text()
     assert re.search(rf"^\|.*\| [^|]*`{name}`[^|]* \|", (ROOT / "docs/reference.md").read_text(), re.M)

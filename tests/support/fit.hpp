@@ -8,8 +8,8 @@
 
 namespace tandem::test {
 
-// A right sampler fails one test in this many. There are fewer than 300, so a new seed fails the lot once in
-// 3000 at most.
+// A right sampler fails one test in this many. There are fewer than 1000, so a new seed fails the lot once in
+// 1000 at most.
 inline constexpr double FALSE_ALARM = 1e-6;
 
 inline double pearson(const std::vector<double>& counts, const std::vector<double>& expected) {
