@@ -160,8 +160,9 @@ TEST(CApi, RowsAndTextPurposes) {
 
   const double means[] = {10, 20};
   const double sds[] = {1, 2, 3};
-  const tandem_parameter parameters[] = {{TANDEM_PER_ROW, 0, 0, means}, {TANDEM_PER_COLUMN, 0, 0, sds}};
-  const tandem_distribution normal = {"normal", "f64", parameters, 2};
+  const tandem_parameter parameters[] = {{TANDEM_PER_ROW, 0, 0, means, nullptr},
+                                         {TANDEM_PER_COLUMN, 0, 0, sds, nullptr}};
+  const tandem_distribution normal = {"normal", "f64", parameters, 2, 0};
   rows = {indices, TANDEM_INDEX_I32, 2, 3, 0, 0, nullptr};
   ASSERT_EQ(tandem_fill_split(nullptr, out, &rows, &rng, &normal), 0);
   EXPECT_EQ(out[5], same.split(3).at(2, Normal<double>(20, 3)));

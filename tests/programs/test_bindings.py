@@ -22,6 +22,9 @@ def test_fortran():
     blocks = Tandem(key, 32).sub(int.from_bytes(b"WALKS", "big")).walk(7, 123456, 2)
     words = np.array([number(block[i : i + 2]) for block in blocks for i in (0, 2)], "u8")
     assert rows[3] == words.view("i8")[:3].tolist()
+    rng = Generator(2027)
+    assert rows[4] == rng.multivariate_normal([1, 2], [[4, 1], [1, 2]], 3).ravel().view("i8").tolist()
+    assert rows[5] == rng.multivariate_hypergeometric([50, 60, 70], 99).tolist()
 
 
 def test_c99_programs_can_include_the_header(tmp_path):

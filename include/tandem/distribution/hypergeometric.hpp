@@ -72,6 +72,32 @@ class HypergeometricSampler : public Rejection<HypergeometricSampler<T, P>, T, 1
     base_real_ = real_of_small(base_);
     fraction_ = (fma(-base_real_, all, product) + fma(rarer, lesser, -product)) / all;
 
+    usual_ = select(large(), Whole(0), usual_steps(base_));
+
+    const P fewest = at_most(rarer, lesser);
+    const auto is_short = fewest < P(32.5);
+    if (any(!is_short)) prepare_masses(product, all);
+    if (any(is_short))
+      first_mass_ =
+          select_bits(is_short, chance_of_none(select_bits(is_short, fewest, P(1.0)), all), first_mass_);
+  }
+
+  // Each of a few items of one margin must miss the other margin.
+  TANDEM_FN P chance_of_none(P few, P all) const {
+    const P outside = rest_ + few;
+    P top = outside;
+    P bottom = all;
+    for (Rounded<double> i = 1.0; any(to_lanes<P>(i) < few); i = i + 1.0) {
+      const auto counts = to_lanes<P>(i) < few;
+      top = top * select_bits(counts, outside - to_lanes<P>(i), P(1.0));
+      bottom = bottom * select_bits(counts, all - to_lanes<P>(i), P(1.0));
+    }
+    return top / bottom;
+  }
+
+  TANDEM_FN void prepare_masses(P product, P all) {
+    const P rarer = rarer_;
+    const P lesser = lesser_;
     const P common = all - rarer;
     const P greater = all - lesser;
     inverse_means_[0] = all / product;
@@ -86,7 +112,6 @@ class HypergeometricSampler : public Rejection<HypergeometricSampler<T, P>, T, 1
       const CountMass<P> none = mass_at(opaque_zero<P>(), -(base_real_ + fraction_));
       const P mass = Exp<P>(-at_most(none.loss, 600.0)).ordinary() / sqrt(none.breadth);
       first_mass_ = select_bits(large(), first_mass_, mass);
-      usual_ = select(large(), Whole(0), usual_steps(base_));
     }
     if (any(large())) {
       // The hat is that of the binomial with the same variance and skewness.
@@ -112,7 +137,7 @@ class HypergeometricSampler : public Rejection<HypergeometricSampler<T, P>, T, 1
 
   Whole base_, flip_, unflip_, usual_ = 0;
   P rarer_, lesser_, rest_, scale_, base_real_, fraction_;
-  P inverse_means_[4], constant_, breadth_, first_mass_ = 1.0;
+  P inverse_means_[4] = {}, constant_ = 1.0, breadth_ = 1.0, first_mass_ = 1.0;
   CountHat<P> hat_;
 };
 
