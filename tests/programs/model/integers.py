@@ -88,17 +88,21 @@ def count_attempt(exact_mean, trials=None, p=0.0, height=None):
     return searched if whole < 24 else rejected
 
 
-def counts(stream, size, *law):
-    return stream.elements(size, 128, "COUNT", count_attempt(*law))
+def binomial_attempt(trials, p):
+    return count_attempt(trials * Fraction(p), trials, p)
+
+
+def counts(stream, size, attempt):
+    return stream.elements(size, 128, "COUNT", attempt)
 
 
 def poisson(stream, n, mean):
-    return counts(stream, n, Fraction(mean))
+    return counts(stream, n, count_attempt(Fraction(mean)))
 
 
 def binomial(stream, n, trials, p):
     trials, rarer = int(trials), min(p, 1 - p)
-    return [trials - k if p > 0.5 else k for k in counts(stream, n, trials * Fraction(rarer), trials, rarer)]
+    return [trials - k if p > 0.5 else k for k in counts(stream, n, binomial_attempt(trials, rarer))]
 
 
 def scramble(x, a, b):

@@ -104,9 +104,13 @@ def overlap_attempt(total, rare, n):
     def width(k, start):
         return math.prod(map(spread, cells(k)), start=start)
 
+    def first_mass():
+        if (m := int(min(rare, n))) <= 32:
+            return math.prod(spare + m - i for i in range(m)) / math.prod(total - i for i in range(m))
+        return exp(-loss(F64(0), -(floor + fraction))) / np.sqrt(width(F64(0), least_width))
+
     if floor < 24:
-        mass = exp(-loss(F64(0), -(floor + fraction))) / np.sqrt(width(F64(0), least_width))
-        s = 1 / (spare + 50)
+        mass, s = first_mass(), 1 / (spare + 50)
         steps = (lambda j: ((rare - j) * (n - j)) * s), (lambda j: ((j + 1) * ((j + 1) + spare)) * s)
         return lambda bits, _: search(bits % 2**64, mass, 100, *steps)
     variance = (c * (common * others)) / ((total * total) * (total - 1))
@@ -114,9 +118,19 @@ def overlap_attempt(total, rare, n):
     return lambda bits, _: hat.attempt(bits, min(rare, n), loss, lambda k, hh: width(k, least_width * hh))
 
 
-def hypergeometric(stream, size, _, good, bad, sample):
+def hypergeometric_attempt(good, bad, sample):
     total, rare = good + bad, min(good, bad)
     n = min(sample, total - sample)
-    for both in stream.retried(size, 128, overlap_attempt(total, rare, n) if rare and n else lambda *_: 0):
+    overlap = overlap_attempt(total, rare, n) if rare and n else lambda *_: 0
+
+    def attempt(bits, fallback):
+        if (both := overlap(bits, fallback)) is None:
+            return None
         sampled = both if n == sample else rare - both
-        yield sampled if rare == good else sample - sampled
+        return sampled if rare == good else sample - sampled
+
+    return attempt
+
+
+def hypergeometric(stream, size, _, good, bad, sample):
+    return stream.retried(size, 128, hypergeometric_attempt(good, bad, sample))

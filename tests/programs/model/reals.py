@@ -44,12 +44,14 @@ def weighted_sample(stream, n, weights):
     return [i for _, i in sorted((clock(w) - noise[i], i) for i, w in enumerate(weights) if w > 0)][:n]
 
 
-def log_normal(stream, n, real, mean, sd):
+def normals(stream, n, real):
     if real is F32:
-        normals = [z for _ in range(0, n, 2) for z in float_normals(stream.draw(32), stream.draw(32))][:n]
-    else:
-        normals = stream.elements(n, 64, "NRM64", double_normal)
-    return [exp(fma(sd, z, mean)) for z in normals]
+        return [z for _ in range(0, n, 2) for z in float_normals(stream.draw(32), stream.draw(32))][:n]
+    return stream.elements(n, 64, "NRM64", double_normal)
+
+
+def log_normal(stream, n, real, mean, sd):
+    return [exp(fma(sd, z, mean)) for z in normals(stream, n, real)]
 
 
 def gamma_parts(shape, z, word, counts_as_small=False):
