@@ -48,7 +48,8 @@ lint: host
 bench: host sycl
 	cmake --build --preset host -j $(JOBS) --target benchmarks
 	$(if $(ICPX),cmake --build --preset sycl -j $(JOBS) --target benchmarks)
-	(for each in build/*/bench/bench_*; do $$each || exit; done; PYTHONPATH=build/host/python python bench/python.py) > build/bench.csv
+	(for each in build/*/bench/bench_*; do $$each || exit; done; \
+	 for each in python python_cuda; do PYTHONPATH=build/host/python python bench/$$each.py || exit; done) > build/bench.csv
 	python bench/report.py build/bench.csv
 
 clean:

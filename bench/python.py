@@ -1,21 +1,12 @@
-"""The Python package beside NumPy and randompack, and on a GPU beside PyTorch, CuPy and JAX, in values a nanosecond.
-
-It prints the lines of timing.hpp. The argument `cpu` or `cuda` keeps that part alone.
-"""
+"""The Python package on one core, beside NumPy and randompack."""
 
 import importlib.util
-import math
-import statistics
-import sys
-import time
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 import tandem_random
-
-Sides = dict[str, Callable[[], Any]]
+from timing import ROW_LENGTHS, Sides, compare
 
 SHARED: list[tuple[str, tuple[Any, ...]]] = [
     ("random", ()),
@@ -63,25 +54,18 @@ SHARED: list[tuple[str, tuple[Any, ...]]] = [
 ]
 
 
-ROW_LENGTHS = (1, 3, 4, 16, 128, 4096, 10**6)
-
-
-def compare(group: str, name: str, values: int, sides: Sides, wait: Callable[[], Any] = lambda: None) -> None:
-    def clock(run: Callable[[], Any], calls: int) -> float:
-        wait()
-        start = time.perf_counter()
-        for _ in range(calls):
-            run()
-        wait()
-        return (time.perf_counter() - start) / calls
-
-    first = {side: min(clock(run, 1), clock(run, 1)) for side, run in sides.items()}
-    rounds = 1 if max(first.values()) > 0.3 else 7
-    times = [{side: clock(run, math.ceil(0.003 / first[side])) for side, run in sides.items()} for _ in range(rounds)]
-    for side in sides:
-        print(
-            f"{group},{name},{side},{values * 1e-9 / statistics.median(each[side] for each in times):.5g}", flush=True
-        )
+# With the length of a vector.
+VECTORS: list[tuple[str, str, int, tuple[Any, ...]]] = [
+    ("dirichlet", "of 8 at 2", 8, (np.full(8, 2.0),)),
+    ("dirichlet", "of 10 at 0.01", 10, (np.full(10, 0.01),)),
+    ("multinomial", "20 among 6", 6, (20, np.full(6, 1 / 6))),
+    ("multinomial", "10000 among 6", 6, (10000, np.full(6, 1 / 6))),
+    ("multinomial", "1 among 100", 100, (1, np.full(100, 0.01))),
+    ("multivariate_hypergeometric", "6 of 28", 3, ([16, 8, 4], 6)),
+    ("multivariate_hypergeometric", "9000 of 26200", 4, ([5000, 300, 20000, 900], 9000)),
+    ("multivariate_normal", "of 3", 3, (np.zeros(3), np.eye(3) + 1)),
+    ("multivariate_normal", "of 100", 100, (np.zeros(100), np.eye(100) + 1)),
+]
 
 
 def on_cpu() -> None:
@@ -114,6 +98,11 @@ def on_cpu() -> None:
         both(f"{n} values", "normal tuple size", n, "normal", 1, 2, (n, 1))
         both(f"{n} values", "normal NumPy scalars", n, "normal", np.float32(1), np.int64(2), np.int64(n))
         both(f"{n} values", "integers keywords", n, "integers", low=0, high=np.int32(7), size=n, dtype="int32")
+    for method, name, length, arguments in VECTORS:
+        both("1 vector", f"{method} {name}", length, method, *arguments)
+        both("10001 values", f"{method} {name}", 10001 // length * length, method, *arguments, 10001 // length)
+    for length in (4, 100, 1000, 10000):
+        both("10001 values", f"permuted by {length}", 10000, "permuted", np.zeros((10000 // length, length)), axis=1)
     rows_on_cpu(generators["tandem"])
     if importlib.util.find_spec("randompack"):
         beside_randompack(generators["tandem"])
@@ -156,151 +145,5 @@ def beside_randompack(rng: Any) -> None:
             compare(f"python randompack {n} values", name, n, {"tandem": ours, "randompack": peer})
 
 
-def rows_on_cuda() -> None:
-    import jax
-    import torch
-
-    engines = {"tandem": tandem_random.Generator(1), "tandem_philox": tandem_random.Generator(1, engine="philox")}
-    for columns in ROW_LENGTHS:
-        out = torch.empty((1 << 26) // columns, columns, device="cuda")
-        ids = torch.arange(len(out), dtype=torch.int32, device="cuda")
-        keys = jax.random.split(jax.random.key(1), len(out))
-        by_jax = jax.jit(jax.vmap(partial(jax.random.normal, shape=(columns,))))
-        sides: Sides = {
-            "plain_fill": partial(engines["tandem"].standard_normal, out=out),
-            "jax": partial(lambda call, keys: call(keys).block_until_ready(), by_jax, keys),
-        }
-        for name, rng in engines.items():
-            sides[name] = partial(lambda rng, ids, out: rng.split(ids).standard_normal(out=out), rng, ids, out)
-            if len(out) >= 10**5:
-                sides[f"{name}_walks"] = partial(
-                    lambda rng, ids, out: rng.walks(7, ids).standard_normal(out=out), rng, ids, out
-                )
-        compare("cuda rows", f"float normals in rows of {columns}", out.numel(), sides, torch.cuda.synchronize)
-
-
-def layouts_on_cuda() -> None:
-    import torch
-
-    rng = tandem_random.Generator(1)
-    images = {
-        "images": (64, 64, 128, 128),
-        "RGB images": (446, 3, 224, 224),
-        "7 by 7 maps": (669, 2048, 7, 7),
-        "3 by 3 filters": (2730, 2731, 3, 3),
-    }
-    matrices = ((8192, 8192), (8201, 8183), (1500, 2100))
-    for dtype in (torch.float32, torch.bfloat16, torch.float64):
-        empty = partial(torch.empty, dtype=dtype, device="cuda")
-        cases = {f"{rows} by {columns} transposed": empty(columns, rows).T for rows, columns in matrices}
-        cases |= {
-            f"{name} channels_last": empty(shape, memory_format=torch.channels_last) for name, shape in images.items()
-        }
-        for name, x in cases.items():
-            sides: Sides = {"tandem": partial(rng.normal, out=x), "torch": x.normal_}
-            compare("cuda layout", f"{dtype} {name}", x.numel(), sides, torch.cuda.synchronize)
-
-
-def on_cuda() -> None:
-    import cupy
-    import jax
-    import torch
-
-    rng, theirs, key = tandem_random.Generator(1), cupy.random.default_rng(1), jax.random.key(1)
-    race = partial(compare, wait=torch.cuda.synchronize)
-    for n in (1, 1000, 10**6, 1 << 28):
-        x = torch.empty(n, device="cuda")
-        race("python cuda", f"random {n}", n, {"tandem": partial(rng.random, out=x), "torch": x.uniform_})
-        race("python cuda", f"normal {n}", n, {"tandem": partial(rng.standard_normal, out=x), "torch": x.normal_})
-
-    n = 1 << 26
-    x = torch.empty(n, device="cuda")
-    counts, flags, short = (torch.empty_like(x, dtype=dtype) for dtype in (torch.int32, torch.bool, torch.bfloat16))
-
-    def full(value: float) -> Any:
-        return torch.full_like(x, value)
-
-    def by_jax(name: str, *arguments: Any) -> Callable[[], Any]:
-        compiled = jax.jit(lambda k: getattr(jax.random, name)(k, *arguments, shape=(n,)))
-        return lambda: compiled(key).block_until_ready()
-
-    def row(name: str, ours: Callable[[], Any], **peers: Callable[[], Any]) -> None:
-        race("cuda peers", name, n, {"tandem": ours, **peers})
-
-    weights = torch.arange(1, 1001, dtype=torch.float32)
-    row(
-        "choice among 1000",
-        partial(rng.choice, 1000, p=weights.numpy(), out=counts),
-        torch=partial(weights.cuda().multinomial, n, True),
-    )
-    row(
-        "bernoulli",
-        partial(rng.bernoulli, 0.3, out=flags),
-        torch=partial(flags.bernoulli_, 0.3),
-        jax=by_jax("bernoulli", 0.3),
-    )
-    row("normal bf16", partial(rng.normal, out=short), torch=short.normal_)
-    row("uniform bf16", partial(rng.uniform, -1, 2, out=short), torch=partial(short.uniform_, -1, 2))
-    row("log_normal", partial(rng.lognormal, out=x), torch=x.log_normal_, jax=by_jax("lognormal"))
-    row("gumbel", partial(rng.gumbel, out=x), jax=by_jax("gumbel"))
-    for low, high in ((-2, 2), (-1, 1), (3, 9)):
-        ours = partial(rng.truncated_normal, 0, 1, low, high, out=x)
-        row(f"truncated_normal {low} {high}", ours, jax=by_jax("truncated_normal", low, high))
-    for shape in (0.3, 2.5, 100):
-        peers = {
-            "torch": partial(torch._standard_gamma, full(shape)),
-            "cupy": partial(theirs.standard_gamma, shape, n, "f4"),
-        }
-        row(f"gamma {shape}", partial(rng.gamma, shape, out=x), **peers)
-    shapes = full(2.5)
-    row("gamma per element", partial(rng.gamma, shapes, out=x), torch=partial(torch._standard_gamma, shapes))
-    row("normal per element", partial(rng.normal, shapes, out=x), torch=partial(torch.normal, shapes, out=x))
-    means = full(10).double()
-    row("poisson per element", partial(rng.poisson, means, out=counts), torch=partial(torch.poisson, full(10)))
-    row("beta 2 3", partial(rng.beta, 2, 3, out=x), cupy=partial(theirs.beta, 2, 3, n))
-    for mean in (1, 10, 100):
-        row(
-            f"poisson {mean}",
-            partial(rng.poisson, mean, out=counts),
-            torch=partial(torch.poisson, full(mean)),
-            cupy=partial(theirs.poisson, mean, n),
-        )
-    for trials in (20, 100):
-        peers = {
-            "torch": partial(torch.binomial, full(trials), full(0.3)),
-            "cupy": partial(theirs.binomial, trials, 0.3, n),
-        }
-        row(f"binomial {trials} 0.3", partial(rng.binomial, trials, 0.3, out=counts), **peers)
-    row("permutation", partial(rng.permutation, n, out=counts), torch=partial(torch.randperm, n, out=counts))
-
-    replay = tandem_random.TorchReplay(1, 0, 270336)
-    for out in (x, short, x.double()):
-        race("cuda replay", f"rand {out.dtype}", n, {"tandem": partial(replay.rand, out=out), "torch": out.uniform_})
-    race(
-        "cuda replay",
-        "randint",
-        n,
-        {"tandem": partial(replay.randint, 0, 1000, out=counts), "torch": partial(counts.random_, 0, 1000)},
-    )
-    race(
-        "cuda replay",
-        "bernoulli",
-        n,
-        {"tandem": partial(replay.bernoulli, 0.3, out=flags), "torch": partial(flags.bernoulli_, 0.3)},
-    )
-
-
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["cpu", "cuda"]
-    if "cpu" in parts:
-        on_cpu()
-    if (
-        "cuda" in parts
-        and tandem_random.built_with_cuda
-        and all(map(importlib.util.find_spec, ("torch", "cupy", "jax")))
-    ):
-        on_cuda()
-        layouts_on_cuda()
-        rows_on_cuda()
-    elif "cuda" in parts:
-        print("skipped: the GPU's part needs CUDA, PyTorch, CuPy and JAX", file=sys.stderr)
+    on_cpu()

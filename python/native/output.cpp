@@ -107,7 +107,8 @@ void Output::open_vectors(const Extents& shape, uint64_t length, nb::handle dtyp
     throw std::invalid_argument("out has the shape " + text_of(shape_) +
                                 ", but the vectors have the length " + std::to_string(length));
   shape_ = shape_.first(shape_.size() - 1);
-  component_stride_ = view_->strides.back();
+  if (length != 0) component_stride_ = view_->strides.back();
+  has_strides_ = length != 0;
 }
 
 uint64_t Output::size() const {
@@ -115,7 +116,7 @@ uint64_t Output::size() const {
 }
 
 bool Output::is_contiguous() const {
-  if (!view_) return true;
+  if (!view_ || !has_strides_) return true;
   int64_t packed = 1;
   for (size_t i = shape_.size(); i-- > 0; packed *= static_cast<int64_t>(shape_[i])) {
     if (shape_[i] > 1 && view_->strides[i] != packed) return size() == 0;
@@ -140,7 +141,7 @@ Slice Output::as_slice() const {
 }
 
 Slice Output::lay(const Slice& block, const Shape& count) const {
-  if (!view_) return block;
+  if (!view_ || !has_strides_) return block;
   Slice::Steps laid(count.size(), 1);
   size_t axis = 0;
   for (size_t i = 0; i < count.size(); ++i) {

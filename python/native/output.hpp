@@ -90,6 +90,7 @@ class Output {
   Type type_ = Type::f64;
   std::span<const uint64_t> shape_;
   std::optional<int64_t> component_stride_;
+  bool has_strides_ = true;  // those of an array of empty vectors mean nothing
   uint64_t number_ = 0;
   bool as_numpy_scalar_ = false;
 };

@@ -9,7 +9,6 @@ import numpy as np
 from . import _native
 from ._arguments import Size, flag, shape_of, unsigned
 from ._described import Described
-from ._indices import is_on_device
 
 UNIFORM_INT = _native.distribution_named("uniform_int")
 CHOICE = _native.distribution_named("choice")
@@ -69,8 +68,9 @@ class Distributions(Described):
     ) -> Any:
         _check_choice("method", method, "svd", "eigh", "cholesky")
         _check_choice("check_valid", check_valid, "warn", "raise", "ignore")
-        if method == "cholesky" and not is_on_device(cov):
-            np.linalg.cholesky(cov)  # only for its error, by which callers learn that `cov` is not definite
+        if method == "cholesky" and isinstance(cov, (np.ndarray, list, tuple)):
+            # Only for its error, by which callers learn that `cov` is not definite.
+            np.linalg.cholesky(np.multiply(cov, np.float64(1)))
         if check_valid != "ignore":
             try:
                 return super().multivariate_normal(mean, cov, tol, size, dtype, out)

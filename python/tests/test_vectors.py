@@ -106,7 +106,20 @@ def test_the_factor_gives_back_any_covariance(seed):
     cov = root @ root.T
     x = Generator(1).multivariate_normal(np.zeros(n), cov, 4 * n, check_valid="raise")
     factor = np.linalg.lstsq(Generator(1).normal(size=(4 * n, n)), x)[0].T
-    assert (np.abs(factor @ factor.T - cov) <= 1e-11 * np.outer(scales, scales)).all()
+    assert (np.abs(factor @ factor.T - cov) <= 1e-9 * np.outer(scales, scales)).all()
+
+
+@pytest.mark.parametrize(
+    "cov",
+    [
+        [[1e-34, 1e-16, 1e-16], [1e-16, 1, 0], [1e-16, 0, 1]],
+        [[1, 1, 1], [1, 1 + 1e-14, 1 + 5e-9], [1, 1 + 5e-9, 1 + 1e-14]],
+    ],
+)
+def test_errors_within_the_tolerance_do_not_grow(cov):
+    x = Generator(1).multivariate_normal(np.zeros(3), cov, 12, check_valid="raise")
+    factor = np.linalg.lstsq(Generator(1).normal(size=(12, 3)), x)[0].T
+    assert np.abs(factor @ factor.T - cov).max() < 1e-8
 
 
 def test_a_singular_covariance_keeps_its_plane_under_every_method():
@@ -150,6 +163,17 @@ def test_parts_rows_threads_and_strided_outputs_agree(method, arguments):
     assert draw(Generator(8), 0).shape == (0, 3)
     with pytest.raises(ValueError, match="length 3"):
         draw(Generator(8), out=np.empty((6, 4), whole.dtype))
+
+
+def test_empty_draws_are_still_checked_and_empty_vectors_fit_any_out():
+    rng = Generator(1)
+    with pytest.raises(ValueError, match="alpha"):
+        rng.dirichlet([-1, 2], 0)
+    with pytest.raises(ValueError, match="nsample"):
+        rng.multivariate_hypergeometric([5], 6, 0)
+    with pytest.raises(ValueError, match="out of range for the output"):
+        rng.dirichlet([1e-50, 1e-50], dtype="f4")
+    assert rng.dirichlet([], out=np.zeros((4, 5, 0))).shape == (4, 5, 0)
 
 
 def test_sets_of_parameters_broadcast():

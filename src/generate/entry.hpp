@@ -35,6 +35,7 @@ inline std::string wrapped(const std::string& first, const std::string& indent, 
 inline std::string in_python(const std::string& word, unsigned axes) {
   std::vector<std::string> entries;
   for (const auto entry : std::views::split(word, ',')) entries.emplace_back(entry.begin(), entry.end());
+  if (word.ends_with("inf")) return word.substr(0, word.size() - 3) + "np.inf";
   if (axes < 2) return axes == 0 ? word : "[" + joined(entries, ", ") + "]";
   std::ptrdiff_t length = 1;
   while (length * length < std::ssize(entries)) ++length;

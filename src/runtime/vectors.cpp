@@ -78,6 +78,23 @@ class PackedParameters {
   std::vector<std::shared_ptr<const void>> copies_;
 };
 
+// A request for no vectors reads no parameters, so this checks them for a vector of each set.
+void check_sets(Request request, const Variant& variant, const VectorShape& shape) {
+  Shape sets = shape.sets;
+  if (product_of(sets) == 0) return;
+  request.slice = nullptr;
+  request.shape = sets;
+  if (variant.vectors->upload != nullptr) {
+    variant.vectors->upload(dry_run(), PackedParameters(request, variant, shape.length).get());
+    return;
+  }
+  const std::function<void(Device&)> nothing;
+  sets.push_back(shape.length);
+  request.shape = sets;
+  request.then = &nothing;
+  if (shape.length != 0) prepare(request);
+}
+
 }  // namespace
 
 VectorShape vector_shape(DistributionId id, std::span<const Argument> arguments) {
@@ -109,8 +126,10 @@ VectorShape vector_shape(DistributionId id, std::span<const Argument> arguments)
 void draw_vectors(const Request& request, AnyGenerator& rng, Unlock unlock) {
   const Variant& variant = variant_of(request.distribution, request.type);
   const VectorKind& kind = *variant.vectors;
-  const uint64_t length = vector_shape(request.distribution, request.parameters).length;
+  const VectorShape own_shape = vector_shape(request.distribution, request.parameters);
+  const uint64_t length = own_shape.length;
   check_length(*variant.metadata, length, kind.most_length);
+  if (request.whole_size() == 0 && request.device.is_host()) check_sets(request, variant, own_shape);
 
   const Slice vectors = request.slice != nullptr ? *request.slice : Slice(request.size(), 0, request.size());
   const int64_t unit = request.component_stride ? 1 : static_cast<int64_t>(length);

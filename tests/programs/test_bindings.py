@@ -9,6 +9,7 @@ from model.engines import Tandem, number
 from tandem_random import Generator
 
 NAMES = re.findall(r"^  (\w+) ", run(HOST / "cli/tandem", "generate", "--help").stdout.split("Distributions:")[1], re.M)
+VECTORS = ["dirichlet", "multinomial", "multivariate_hypergeometric", "multivariate_normal"]
 
 
 def test_fortran():
@@ -51,11 +52,25 @@ def test_the_c_library_exports_only_its_functions():
 
 def test_every_description_is_in_the_catalogue():
     headers = "".join(each.read_text() for each in (ROOT / "include/tandem").rglob("*.hpp"))
-    assert sorted(re.findall(r'\bname(?:=\*/| = )\s*"(\w+)"', headers)) == sorted(NAMES)
+    assert sorted(re.findall(r'\bname(?:=\*/| = )\s*"(\w+)"', headers)) == sorted(NAMES + VECTORS)
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_distribution_has_its_law_test_known_answers_and_manual_entry(name):
-    assert any(re.search(rf'"{name}[ "]', each.read_text()) for each in (ROOT / "tests/host").glob("*laws_test.cpp"))
+@pytest.mark.parametrize("name", NAMES + VECTORS)
+def test_a_distribution_has_its_law_test_and_known_answers(name):
+    laws = [*(ROOT / "tests/host").glob("*laws_test.cpp"), ROOT / "python/tests/test_vectors.py"]
+    assert any(re.search(rf'"{name}[ "]', each.read_text()) for each in laws)
     assert f'"distribution": "{name} ' in (ROOT / "conformance/tandem.json").read_text()
-    assert re.search(rf"^\|.*\| [^|]*`{name}`[^|]* \|", (ROOT / "docs/reference.md").read_text(), re.M)
+
+
+def test_the_manual_and_the_docstrings_follow_the_descriptions(tmp_path):
+    run(HOST / "src/generate/tandem_generator", "manual", tmp_path / "page.md")
+    page = (ROOT / "docs/distributions.md").read_text()
+    assert page == (tmp_path / "page.md").read_text()
+    assert "``" not in page  # an empty density
+    assert "(k + n)" in Generator.negative_binomial.__doc__
+    assert "triangular factor" in Generator.multivariate_normal.__doc__
+    for example in re.findall(r"Example: `(.*)`", page):
+        if example.startswith("tandem"):
+            assert len(run(HOST / "cli/tandem", *example.split()[1:]).stdout.split()) == 3
+        else:
+            assert len(eval(example, {"rng": Generator(1), "np": np})) == 3

@@ -53,10 +53,18 @@ class CovarianceFactor {
           "tandem::MultivariateNormal: the covariance is not symmetric positive-semidefinite");
   }
 
-  // The share of a row's variance that no column explains yet.
-  D share(size_t i) const {
-    const double left = rest_[(i * n_) + i].raw;
-    return is_positive(left) ? D(left) / variance(i) : D(0.0);
+  D left(size_t i) const { return rest_[(i * n_) + i]; }
+
+  // Whether more than rounding is left of a row's variance.
+  bool can_pivot(size_t i) const { return is_positive(left(i).raw) && floor_ < left(i) / variance(i); }
+
+  // The greatest, since the errors of a smaller pivot would grow in the other rows. It is `n` if there is none.
+  size_t best_pivot() const {
+    size_t best = n_;
+    for (size_t i = 0; i < n_; ++i) {
+      if (can_pivot(i) && (best == n_ || left(best) < left(i))) best = i;
+    }
+    return best;
   }
 
   // Takes off one column after another, until what is left is rounding. It returns whether there are `n`.
@@ -70,9 +78,8 @@ class CovarianceFactor {
     }
     columns_.assign(n_ * n_, 0.0);
     for (rank_ = 0; rank_ < n_; ++rank_) {
-      size_t pivot = with_pivots ? 0 : rank_;
-      for (size_t i = 1; with_pivots && i < n_; ++i) pivot = share(pivot) < share(i) ? i : pivot;
-      if (!(floor_ < share(pivot))) return false;
+      const size_t pivot = with_pivots ? best_pivot() : rank_;
+      if (pivot == n_ || !can_pivot(pivot)) return false;
       take_column(pivot, with_pivots);
     }
     return true;
@@ -81,11 +88,11 @@ class CovarianceFactor {
   void take_column(size_t pivot, bool with_pivots) {
     const size_t first = with_pivots ? 0 : pivot;  // the rows before it are done
     D* column = &columns_[rank_ * n_];
-    const D root = sqrt(rest_[(pivot * n_) + pivot]);
+    const D root = sqrt(left(pivot));
     const auto entry = [&](size_t i) -> D& { return rest_[(greatest(i, pivot) * n_) + least(i, pivot)]; };
     for (size_t i = first; i < n_; ++i) {
-      // Only a matrix that is not semidefinite meets this bound, which keeps the factor finite.
-      const D bound = sqrt(variance(i)) * 2.0;
+      // A column cannot explain more than is left of a row. Only rounding, or a bad matrix, meets this bound.
+      const D bound = sqrt(at_least(left(i), opaque_zero<D>()) + (floor_ * variance(i)));
       column[i] = i == pivot ? root : at_most(at_least(entry(i) / root, negate(bound)), bound);
     }
     for (size_t i = first; i < n_; ++i) {

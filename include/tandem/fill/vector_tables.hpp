@@ -53,7 +53,10 @@ template <class T, class D = DirichletDescription>
 Tables<T> make_tables(DirichletDescription /*law*/, const VectorParameters& given) {
   check_entries<D, 0>(given);
   Tables<T> tables{{}, {given.length, 0}};
-  for (const double alpha : given.entries[0].reals) tables.entries[0].push_back(narrowed<D, T>(alpha));
+  for (const double alpha : given.entries[0].reals) {
+    tables.entries[0].push_back(static_cast<T>(alpha));
+    require_of<D>(survives_rounding(alpha, tables.entries[0].back()), "alpha is out of range for the output type");
+  }
   return tables;
 }
 

@@ -104,6 +104,12 @@ struct FinishVector {
   }
 };
 
+// A Dirichlet's shapes count by their ratios, so one must not round to 0, nor to infinity.
+template <class T>
+TANDEM_FN bool survives_rounding(double given, T rounded) {
+  return is_positive(given) == is_positive(rounded);
+}
+
 // The base of their descriptions. Each also has `Law<T>`, and `Raw`, the description of the raw values. A
 // parameter's `axes` are those of one set.
 struct VectorDescription : Description {

@@ -55,11 +55,19 @@ class Elimination:
         pairs = zip(self.rest.diagonal(), self.variances, strict=True)
         return [left / variance if 0 < left < np.inf else 0 for left, variance in pairs]
 
+    @property
+    def floor(self):
+        return len(self.rest) * 2.0**-50
+
+    def best(self):
+        return np.argmax(np.where(np.array(self.shares()) > self.floor, self.rest.diagonal(), 0))
+
     def pivot(self, p):
         """Says whether the row's share was enough to give a column."""
-        if not self.shares()[p] > len(self.rest) * 2.0**-50:
+        if not self.shares()[p] > self.floor:
             return False
-        root, reach = np.sqrt(self.rest[p, p]), 2 * np.sqrt(self.variances)
+        root = np.sqrt(self.rest[p, p])
+        reach = np.sqrt(np.maximum(self.rest.diagonal(), 0) + self.floor * self.variances)
         f = np.clip(self.rest[:, p] / root, -reach, reach)
         f[p] = root
         self.rest -= np.outer(f, f)
@@ -80,7 +88,7 @@ def factor(covariance):
     length, elimination = len(covariance), Elimination(covariance)
     if not all(map(elimination.pivot, range(length))):
         elimination = Elimination(covariance)
-        while elimination.pivot(np.argmax(elimination.shares())):
+        while elimination.pivot(elimination.best()):
             pass
     columns = elimination.columns
     for i, k in itertools.combinations(range(len(columns)), 2):
