@@ -8,7 +8,15 @@ from helpers import ROOT, fnv1a
 from tandem_random import Generator
 
 CASES = json.loads((ROOT / "conformance/tandem.json").read_text())["cases"]
-METHODS = {"chi_square": "chisquare", "fisher_f": "f", "noncentral_chi_square": "noncentral_chisquare", "student_t": "standard_t", "von_mises": "vonmises", "log_series": "logseries", "log_normal": "lognormal"}
+METHODS = {
+    "chi_square": "chisquare",
+    "fisher_f": "f",
+    "noncentral_chi_square": "noncentral_chisquare",
+    "student_t": "standard_t",
+    "von_mises": "vonmises",
+    "log_series": "logseries",
+    "log_normal": "lognormal",
+}
 TYPES = {"bool": "?", "f16": "f2", "f32": "f4", "f64": "f8", "u32": "u4", "i64": "i8"}
 
 

@@ -20,11 +20,18 @@ struct Units {
   uint64_t* misses;  // zeros, which get a bit for each unit that missed
 };
 
-// A long map without misses has few values alive at once, so there are registers for more vectors. With
-// parameters per element, the terms need those registers.
+// A long map without a rejection test has few values alive at once, so there are registers for more vectors.
+// With parameters per element, the terms need those registers.
 template <class Simd, class S>
-inline constexpr size_t map_vectors =
-    Simd::map_vectors == 1 || is_varied<S> ? 1 : (S::can_miss || S::is_light ? 1 : 2) * Simd::map_vectors;
+TANDEM_FN constexpr size_t vectors_for() {
+  if (Simd::map_vectors == 1 || is_varied<S>) return 1;
+  // Where only far tails miss, the flags of all the vectors must still fit one word.
+  const bool has_test = S::can_miss && !(requires { S::refines_tails; } && Simd::vector_bytes <= 32);
+  return (has_test || S::is_light ? 1 : 2) * Simd::map_vectors;
+}
+
+template <class Simd, class S>
+inline constexpr size_t map_vectors = vectors_for<Simd, S>();
 
 template <class Simd>
 inline constexpr size_t map_vectors<Simd, WedgeTest> = 1;  // a batch has only a few misses

@@ -26,6 +26,7 @@ struct ByDeepInversion : ByInversion<Self, T> {};
 template <class Self>
 struct ByDeepInversion<Self, float> : Sampler<Self, float, 32> {
   static constexpr bool can_miss = true;
+  static constexpr bool refines_tails = true;  // see cpu/map_kernel.hpp
   static constexpr uint64_t purpose = PURPOSE_RETRY<32>;
   static TANDEM_FN bool misses_rarely() { return true; }
 

@@ -10,6 +10,8 @@ namespace detail {
 
 template <class T>
 struct CauchySampler : ByDeepInversion<CauchySampler<T>, T> {
+  static constexpr bool is_light = sizeof(T) == 4;
+
   template <class R, class U>
   static TANDEM_FN R at(Fractions<R> f, U word) {
     Quotient<R> size = cotangent_at(f);
