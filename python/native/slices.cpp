@@ -1,11 +1,11 @@
 #include "slices.hpp"
 
 #include "bit_source.hpp"
+#include "cpu/whole_order.hpp"
 #include "gil.hpp"
 #include "items.hpp"
 #include "order.hpp"
 #include "tandem/distribution/bounded.hpp"
-#include "whole_order.hpp"
 
 namespace tandem::python {
 namespace {
@@ -135,8 +135,8 @@ void shuffle_slices(nb::handle array, int axis, Device& host, AnyGenerator& rng,
   }
   // No other thread may see references while some are there twice.
   if (PyDataType_REFCHK(PyArray_DESCR(given))) unlock = nullptr;
-  if (n <= WholeOrder::LONGEST) {
-    WholeOrder whole;
+  if (n <= detail::cpu::LONGEST_WHOLE_ORDER) {
+    detail::cpu::WholeOrder whole;
     shuffle_long_slices(slices, host, rng, unlock,
                         [&](const Permutation& order) { return whole.compute(order.network()); });
     return;

@@ -10,6 +10,13 @@
 
 namespace tandem {
 namespace detail {
+namespace cpu {
+
+// Every entry of a permutation whose cells are numbered in 16 bits, several times as fast as one by one.
+inline constexpr uint64_t LONGEST_WHOLE_ORDER = uint64_t{1} << 16;
+std::vector<uint16_t> whole_order(const Feistel& network);
+
+}  // namespace cpu
 
 // `write(i, read(i))` for each `i` below `count`. At -O2, g++ vectorises only loops of a known length whose
 // writes cannot change their reads.
@@ -48,6 +55,15 @@ void run_order(const Cpu& where, const Permutation& order, uint64_t k, const Pla
   }
   const cpu::Kernels& kernels = cpu::kernels_for(where.instructions);
   const Feistel& network = order.network();
+  // Below 1024 entries, the grid's lines are too short to gain.
+  if (network.n >= 1024 && network.n <= cpu::LONGEST_WHOLE_ORDER && k > network.n / 2 &&
+      k <= cpu::LONGEST_WHOLE_ORDER) {
+    const std::vector<uint16_t> all = cpu::whole_order(network);
+    const PlaceOf places = place_of;
+    return in_sixteens(
+        k, [&](size_t i) { return uint32_t{all[places(i)]}; },
+        [&](size_t i, uint32_t index) { put(i, index); });
+  }
   // A round at a time over a batch, since one place's rounds are too long a chain to overlap with the next's.
   Backend<Cpu>::in_pieces(where, k, [&](uint64_t first, uint64_t end) {
     constexpr uint32_t batch = 512;

@@ -8,15 +8,12 @@
 #include <cstring>
 #include <vector>
 
-#include "tandem/distribution/permutation.hpp"
+#include "tandem/cpu/shuffle.hpp"
 
-namespace tandem::python {
+namespace tandem::detail::cpu {
 
 class WholeOrder {
  public:
-  // Cells are numbered in 16 bits.
-  static constexpr uint64_t LONGEST = uint64_t{1} << 16;
-
   // What it has computed. It lasts until the next `compute`.
   struct Entries {
     size_t operator[](size_t place) const {
@@ -29,8 +26,8 @@ class WholeOrder {
     size_t n;
   };
 
-  // For orders that are longer than `Permutation::LISTED`, and no longer than `LONGEST`.
-  Entries compute(const detail::Feistel& network) {
+  // For orders that are longer than `Permutation::LISTED`, and no longer than `LONGEST_WHOLE_ORDER`.
+  Entries compute(const Feistel& network) {
     const uint32_t columns = network.last_column() + 1;
     by_row_.resize(network.rows, columns);
     by_column_.resize(columns, network.rows);
@@ -56,8 +53,8 @@ class WholeOrder {
     void resize(size_t line_count, size_t line_length) {
       count = line_count;
       length = line_length;
-      pitch = (2 * detail::align(length, SIDE)) + SIDE;
-      cells.resize(detail::align(count, SIDE) * pitch);
+      pitch = (2 * align(length, SIDE)) + SIDE;
+      cells.resize(align(count, SIDE) * pitch);
     }
 
     uint16_t* line(size_t i) { return cells.data() + (i * pitch); }
@@ -75,7 +72,7 @@ class WholeOrder {
   };
 
   void number_cells(uint32_t columns) {
-    for (size_t row = detail::align(by_row_.count, SIDE); row != 0;) {
+    for (size_t row = align(by_row_.count, SIDE); row != 0;) {
       row -= SIDE;
       Vector cells =
           (Vector{0, 1, 2, 3, 4, 5, 6, 7} + static_cast<uint16_t>(row)) * static_cast<uint16_t>(columns);
@@ -86,11 +83,11 @@ class WholeOrder {
 
   // Column 0 shows how far a round turns each row. Row 0 passes through every column, and shows the same of
   // those.
-  void find_offsets(const detail::FeistelRound round) {
+  void find_offsets(const FeistelRound round) {
     for (uint32_t row = 0; row < round.rows; ++row)
-      by_row_.offsets[row] = static_cast<uint16_t>(round.apply(detail::Wide<uint32_t>{0, row}).low);
+      by_row_.offsets[row] = static_cast<uint16_t>(round.apply(Wide<uint32_t>{0, row}).low);
     for (uint32_t column = 0; column <= round.last_column; ++column) {
-      const detail::Wide<uint32_t> cell = round.apply(detail::Wide<uint32_t>{column, 0});
+      const Wide<uint32_t> cell = round.apply(Wide<uint32_t>{column, 0});
       by_column_.offsets[cell.low] = static_cast<uint16_t>(cell.high);
     }
   }
@@ -99,7 +96,7 @@ class WholeOrder {
     const size_t length = to.length;
     const size_t pitch = to.pitch;
     const size_t count = to.count;
-    for (size_t first = detail::align(length, SIDE); first != 0;) {
+    for (size_t first = align(length, SIDE); first != 0;) {
       first -= SIDE;
       const uint16_t* lines[SIDE];
       TANDEM_UNROLL
@@ -134,4 +131,4 @@ class WholeOrder {
   Lines by_row_, by_column_;
 };
 
-}  // namespace tandem::python
+}  // namespace tandem::detail::cpu
