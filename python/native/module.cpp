@@ -219,7 +219,8 @@ NB_MODULE(_native, module) {
       PyErr_SetString(PyExc_TypeError, mismatch.what());
     }
   });
-  nanobind::exception<tandem::InvalidCovariance>(module, "InvalidCovariance", PyExc_ValueError);
+  const nanobind::exception<tandem::InvalidCovariance> registered(module, "InvalidCovariance",
+                                                                  PyExc_ValueError);
   tandem::python::bind_order(module);
   tandem::python::bind_source(module);
   tandem::python::bind_replay(module);

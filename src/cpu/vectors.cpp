@@ -92,7 +92,10 @@ void finish_vectors(const Cpu& where, const FinishKernels& kernels, const Vector
                                                                                      end);
   };
   const uint64_t tasks = divide_up(count, piece);
-  if (tasks < THREADED_TASKS || runs_undivided(where)) return finish(0, count);
+  if (tasks < THREADED_TASKS || runs_undivided(where)) {
+    finish(0, count);
+    return;
+  }
   run_tasks(where, tasks, [&](uint64_t task) { finish(task * piece, least(count, (task + 1) * piece)); });
 }
 

@@ -58,7 +58,8 @@ class CovarianceFactor {
   // Whether more than rounding is left of a row's variance.
   bool can_pivot(size_t i) const { return is_positive(left(i).raw) && floor_ < left(i) / variance(i); }
 
-  // The greatest, since the errors of a smaller pivot would grow in the other rows. It is `n` if there is none.
+  // The greatest, since the errors of a smaller pivot would grow in the other rows. It is `n` if there is
+  // none.
   size_t best_pivot() const {
     size_t best = n_;
     for (size_t i = 0; i < n_; ++i) {

@@ -55,7 +55,8 @@ Tables<T> make_tables(DirichletDescription /*law*/, const VectorParameters& give
   Tables<T> tables{{}, {given.length, 0}};
   for (const double alpha : given.entries[0].reals) {
     tables.entries[0].push_back(static_cast<T>(alpha));
-    require_of<D>(survives_rounding(alpha, tables.entries[0].back()), "alpha is out of range for the output type");
+    require_of<D>(survives_rounding(alpha, tables.entries[0].back()),
+                  "alpha is out of range for the output type");
   }
   return tables;
 }
