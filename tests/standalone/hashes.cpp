@@ -122,7 +122,7 @@ int main() {
   const MultivariateNormal<double> singular(where(), {0, 1, 2},
                                             {0.1, 0.2, 0.3, 0.2, 0.4, 0.6, 0.3, 0.6, 1.7});
   std::printf("%016" PRIx64 " %016" PRIx64 " real vectors\n",
-              vectors_hash(Dirichlet<float>(where(), {0.01, 0.02, 0})), vectors_hash(singular));
+              vectors_hash(Dirichlet<float>(where(), {0.2, 0.3, 0})), vectors_hash(singular));
   std::printf("%016" PRIx64 " %016" PRIx64 " vectors of counts\n",
               vectors_hash(Multinomial<int64_t>(where(), 300, {0.01, 0.69, 0.3})),
               vectors_hash(MultivariateHypergeometric<int64_t>(where(), {5, 700, 300}, 400)));
