@@ -125,7 +125,7 @@ def test_errors_within_the_tolerance_do_not_grow(cov):
 def test_a_singular_covariance_keeps_its_plane_under_every_method():
     cov = [[1, 1, 2], [1, 1, 2], [2, 2, 13]]
     x = Generator(1).multivariate_normal([0, 0, 5], cov, 99)
-    assert (x[:, 0] == x[:, 1]).all()
+    assert np.abs(x[:, 0] - x[:, 1]).max() < 1e-14  # noise from a pivot of rounding errors would be 1e-8
     assert (x == Generator(1).multivariate_normal([0, 0, 5], cov, 99, method="eigh")).all()
     with pytest.raises(np.linalg.LinAlgError):
         Generator(1).multivariate_normal([0, 0, 5], cov, method="cholesky")
