@@ -88,6 +88,14 @@ inline std::string facts_of(const Family& family, const std::string& indent) {
          indent + "- Example: `" + example_of(family) + "`\n";
 }
 
+// The class or function, with a `<T>` unless it gives bools or has a table.
+inline std::string in_cpp(const Family& family) {
+  std::string name = family.cpp_name;
+  if (family.usual != Type::boolean && !family.builds_table)
+    name.insert(std::min(name.find(':'), name.size()), "<T>");
+  return name;
+}
+
 // docs/distributions.md.
 inline std::string manual() {
   std::string text =
@@ -102,12 +110,13 @@ inline std::string manual() {
     const auto names = [&](const char* Parameter::* name) {
       std::vector<std::string> all;
       for (const Parameter& each : parameters_of(family))
-        all.push_back(each.*name + (each.required ? "" : std::format("={}", each.usual)));
+        all.push_back(each.*name +
+                      (each.required || name == &Parameter::name ? "" : std::format("={}", each.usual)));
       return joined(all, ", ");
     };
     text +=
         std::format("\n## {}\n\n", family.name) + wrapped("", "", family.summary) +
-        std::format("\n- C++: `{}({}{})`.", family.cpp_name,
+        std::format("\n- C++: `{}({}{})`.", in_cpp(family),
                     family.builds_table || family.gives_vectors ? "where, " : "", names(&Parameter::name)) +
         (family.python_name != nullptr
              ? std::format(" Python: `{}({})`.\n", family.python_name, names(&Parameter::python_name))

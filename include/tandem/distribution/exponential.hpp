@@ -122,14 +122,14 @@ struct ExponentialMeanDescription : Description {
 
   static TANDEM_FN constexpr Metadata metadata() {
     return {/*name=*/"exponential_mean",
-            /*cpp_name=*/"Exponential",
+            /*cpp_name=*/"Exponential::with_mean",
             /*python_name=*/"exponential",
             /*summary=*/"Exponentials with mean `scale`.",
             /*usual_type=*/"f64",
             /*examples=*/"f32 2.5; f64 2.5",
             /*parameters=*/{{"mean", "scale", ParameterType::real, Constraint::not_negative, 1}},
             /*density=*/"exp(-x / scale) / scale, for x >= 0",
-            /*method=*/"A standard exponential, scaled. In C++ it is `Exponential<T>::with_mean`."};
+            /*method=*/"A standard exponential, scaled."};
   }
 
   template <class T, unsigned Form, class P>
