@@ -1,17 +1,21 @@
 // What every device does the same way.
 #include "runtime/calls.hpp"
-#include "runtime/vectors.hpp"
 #include "tandem/fill/rows.hpp"
 
 namespace tandem::runtime {
 
 using namespace detail;
 
-ByteRange extent_of(void* out, const Slice& slice, Type type) {
+namespace {
+
+// The output's lowest element, and how many there are from there to its highest.
+std::pair<const void*, uint64_t> extent_of(void* out, const Slice& slice, Type type) {
   const auto [lowest, count] = slice.extent();
   return {out == nullptr ? out : static_cast<char*>(out) + (lowest * static_cast<int64_t>(size_of(type))),
-          count * size_of(type)};
+          count};
 }
+
+}  // namespace
 
 std::shared_ptr<void> Device::upload(const void* data, size_t bytes) {
   check();
@@ -20,24 +24,25 @@ std::shared_ptr<void> Device::upload(const void* data, size_t bytes) {
   return memory;
 }
 
-Span Device::check_fill(const AnyDistribution& d, uint64_t position, uint64_t n, ByteRange output) {
+Span Device::check_fill(const AnyDistribution& d, uint64_t position, uint64_t n, const void* lowest,
+                        uint64_t count) {
   Span span = checked_span(d.kind->layout, position, n);
   if (d.mix) {
     const uint64_t after_lead = span_of(d.per_element->forms[0]->layout, position, d.mix->lead).end;
     span = {position, align(after_lead, d.kind->layout.width) + d.mix->rest};
   }
   check();
-  check_memory(d, n, output);
+  check_memory(d, n, lowest, count);
   return span;
 }
 
-void Device::check_memory(const AnyDistribution& d, uint64_t n, ByteRange output) {
+void Device::check_memory(const AnyDistribution& d, uint64_t n, const void* lowest, uint64_t count) {
   d.kind->check(d.sampler, n);
-  check_pointer(this, output.first, size_of(d.type), output.bytes);
+  check_pointer(this, lowest, size_of(d.type), count);
   for (unsigned i = 0; i < d.kind->array_count; ++i) {
     const ByteRange array = d.kind->array(d.sampler, i);
     check_array(this, array);
-    check_no_overlap(array, output);
+    check_no_overlap(array, {lowest, count * size_of(d.type)});
   }
 }
 
@@ -52,15 +57,15 @@ void Device::run_fill(const AnyDistribution& d, AnyGenerator& rng, Span span, co
 }
 
 void Device::fill(void* out, uint64_t n, AnyGenerator& rng, const AnyDistribution& distribution) {
-  const Span span = check_fill(distribution, position_of(rng), n, {out, n * size_of(distribution.type)});
+  const Span span = check_fill(distribution, position_of(rng), n, out, n);
   if (!store_at_once(distribution, rng, span, out, n))
     run_fill(distribution, rng, span, Region::whole(n), out, 1);
 }
 
 void Device::fill_slice(void* out, const Slice& slice, AnyGenerator& rng,
                         const AnyDistribution& distribution) {
-  const Span span = check_fill(distribution, position_of(rng), slice.whole_size(),
-                               extent_of(out, slice, distribution.type));
+  const auto [lowest, count] = extent_of(out, slice, distribution.type);
+  const Span span = check_fill(distribution, position_of(rng), slice.whole_size(), lowest, count);
   run_fill(distribution, rng, span, slice.region(), out, slice.run_stride());
 }
 
@@ -70,9 +75,9 @@ void Device::fill_rows(void* out, const Slice& slice, const RowStreams& rows, An
           "tandem: a second draw from these walks would repeat the bits of the first; draw all the values at "
           "once, or take another step");
   const Span span = checked_span(distribution.kind->layout, position_of(rng), rows.columns);
-  const ByteRange output = extent_of(out, slice, distribution.type);
-  check_memory(distribution, slice.size(), output);
-  check_chain(this, rows.chain, output);
+  const auto [lowest, count] = extent_of(out, slice, distribution.type);
+  check_memory(distribution, slice.size(), lowest, count);
+  check_chain(this, rows.chain, {lowest, count * size_of(distribution.type)});
   if (slice.size() != 0) {
     store_rows(distribution, rows.are_walks ? engine_of(rng).sub(PURPOSE_WALK) : engine_of(rng), span.start,
                rows, slice.region(), out, slice.run_stride());
@@ -97,10 +102,6 @@ void Device::store_mixed(const AnyDistribution& d, AnyGenerator rng, const Regio
   }
 }
 
-void Device::finish_vectors(const VectorKind& kind, const VectorArray& array) {
-  each(array.region.size(), {kind.kernel, &array, sizeof(array), kind.finish_on_host});
-}
-
 void Device::fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) {
   sample_on(this, out, type, k, n, rng);
 }
@@ -114,8 +115,6 @@ void Device::run(uint64_t* out, const AnyGenerator& rng, const Script& script) {
 }
 
 std::shared_ptr<void> InHostMemory::allocate(size_t bytes) {
-  // Aligning a small table would take longer than the rest of a short draw.
-  if (bytes < 4096) return std::make_shared_for_overwrite<uint64_t[]>(divide_up<size_t>(bytes, 8));
   static constexpr std::align_val_t page{4096};
   return {::operator new(bytes, page), [](void* memory) { ::operator delete(memory, page); }};
 }
