@@ -11,4 +11,5 @@
 #include "tandem/cpu/backend.hpp"
 #include "tandem/cpu/rows.hpp"
 #include "tandem/cpu/shuffle.hpp"
+#include "tandem/cpu/vectors.hpp"
 #include "tandem/fill/all.hpp"

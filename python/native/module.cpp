@@ -12,6 +12,7 @@
 #include "runtime/replay.hpp"
 #include "runtime/saved_state.hpp"
 #include "source.hpp"
+#include "tandem/fill/covariance.hpp"
 
 namespace tandem::python {
 namespace {
@@ -218,6 +219,8 @@ NB_MODULE(_native, module) {
       PyErr_SetString(PyExc_TypeError, mismatch.what());
     }
   });
+  const nanobind::exception<tandem::InvalidCovariance> registered(module, "InvalidCovariance",
+                                                                  PyExc_ValueError);
   tandem::python::bind_order(module);
   tandem::python::bind_source(module);
   tandem::python::bind_replay(module);

@@ -1,4 +1,5 @@
 #include "runtime/calls.hpp"
+#include "runtime/vectors.hpp"
 #include "tandem/cpu.hpp"
 
 namespace tandem::runtime {
@@ -19,6 +20,10 @@ class CpuDevice : public InHostMemory {
 
   void fill_places(int64_t* out, uint64_t count, const Permutation& order, const Places& places) override {
     places_on(where_, out, count, order, places);
+  }
+
+  void finish_vectors(const VectorKind& kind, const VectorArray& array) override {
+    kind.finish_on_cpu(where_, array);
   }
 
   void each(uint64_t count, const ItemKernel& kernel) override {

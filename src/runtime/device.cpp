@@ -1,21 +1,17 @@
 // What every device does the same way.
 #include "runtime/calls.hpp"
+#include "runtime/vectors.hpp"
 #include "tandem/fill/rows.hpp"
 
 namespace tandem::runtime {
 
 using namespace detail;
 
-namespace {
-
-// The output's lowest element, and how many there are from there to its highest.
-std::pair<const void*, uint64_t> extent_of(void* out, const Slice& slice, Type type) {
+ByteRange extent_of(void* out, const Slice& slice, Type type) {
   const auto [lowest, count] = slice.extent();
   return {out == nullptr ? out : static_cast<char*>(out) + (lowest * static_cast<int64_t>(size_of(type))),
-          count};
+          count * size_of(type)};
 }
-
-}  // namespace
 
 std::shared_ptr<void> Device::upload(const void* data, size_t bytes) {
   check();
@@ -24,25 +20,24 @@ std::shared_ptr<void> Device::upload(const void* data, size_t bytes) {
   return memory;
 }
 
-Span Device::check_fill(const AnyDistribution& d, uint64_t position, uint64_t n, const void* lowest,
-                        uint64_t count) {
+Span Device::check_fill(const AnyDistribution& d, uint64_t position, uint64_t n, ByteRange output) {
   Span span = checked_span(d.kind->layout, position, n);
   if (d.mix) {
     const uint64_t after_lead = span_of(d.per_element->forms[0]->layout, position, d.mix->lead).end;
     span = {position, align(after_lead, d.kind->layout.width) + d.mix->rest};
   }
   check();
-  check_memory(d, n, lowest, count);
+  check_memory(d, n, output);
   return span;
 }
 
-void Device::check_memory(const AnyDistribution& d, uint64_t n, const void* lowest, uint64_t count) {
+void Device::check_memory(const AnyDistribution& d, uint64_t n, ByteRange output) {
   d.kind->check(d.sampler, n);
-  check_pointer(this, lowest, size_of(d.type), count);
+  check_pointer(this, output.first, size_of(d.type), output.bytes);
   for (unsigned i = 0; i < d.kind->array_count; ++i) {
     const ByteRange array = d.kind->array(d.sampler, i);
     check_array(this, array);
-    check_no_overlap(array, {lowest, count * size_of(d.type)});
+    check_no_overlap(array, output);
   }
 }
 
@@ -57,15 +52,15 @@ void Device::run_fill(const AnyDistribution& d, AnyGenerator& rng, Span span, co
 }
 
 void Device::fill(void* out, uint64_t n, AnyGenerator& rng, const AnyDistribution& distribution) {
-  const Span span = check_fill(distribution, position_of(rng), n, out, n);
+  const Span span = check_fill(distribution, position_of(rng), n, {out, n * size_of(distribution.type)});
   if (!store_at_once(distribution, rng, span, out, n))
     run_fill(distribution, rng, span, Region::whole(n), out, 1);
 }
 
 void Device::fill_slice(void* out, const Slice& slice, AnyGenerator& rng,
                         const AnyDistribution& distribution) {
-  const auto [lowest, count] = extent_of(out, slice, distribution.type);
-  const Span span = check_fill(distribution, position_of(rng), slice.whole_size(), lowest, count);
+  const Span span = check_fill(distribution, position_of(rng), slice.whole_size(),
+                               extent_of(out, slice, distribution.type));
   run_fill(distribution, rng, span, slice.region(), out, slice.run_stride());
 }
 
@@ -75,9 +70,9 @@ void Device::fill_rows(void* out, const Slice& slice, const RowStreams& rows, An
           "tandem: a second draw from these walks would repeat the bits of the first; draw all the values at "
           "once, or take another step");
   const Span span = checked_span(distribution.kind->layout, position_of(rng), rows.columns);
-  const auto [lowest, count] = extent_of(out, slice, distribution.type);
-  check_memory(distribution, slice.size(), lowest, count);
-  check_chain(this, rows.chain, {lowest, count * size_of(distribution.type)});
+  const ByteRange output = extent_of(out, slice, distribution.type);
+  check_memory(distribution, slice.size(), output);
+  check_chain(this, rows.chain, output);
   if (slice.size() != 0) {
     store_rows(distribution, rows.are_walks ? engine_of(rng).sub(PURPOSE_WALK) : engine_of(rng), span.start,
                rows, slice.region(), out, slice.run_stride());
@@ -102,6 +97,10 @@ void Device::store_mixed(const AnyDistribution& d, AnyGenerator rng, const Regio
   }
 }
 
+void Device::finish_vectors(const VectorKind& kind, const VectorArray& array) {
+  each(array.region.size(), {kind.kernel, &array, sizeof(array), kind.finish_on_host});
+}
+
 void Device::fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) {
   sample_on(this, out, type, k, n, rng);
 }
@@ -115,6 +114,8 @@ void Device::run(uint64_t* out, const AnyGenerator& rng, const Script& script) {
 }
 
 std::shared_ptr<void> InHostMemory::allocate(size_t bytes) {
+  // Aligning a small table would take longer than the rest of a short draw.
+  if (bytes < 4096) return std::make_shared_for_overwrite<uint64_t[]>(divide_up<size_t>(bytes, 8));
   static constexpr std::align_val_t page{4096};
   return {::operator new(bytes, page), [](void* memory) { ::operator delete(memory, page); }};
 }

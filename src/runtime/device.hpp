@@ -6,6 +6,7 @@
 #include "tandem/distribution/permutation.hpp"
 #include "tandem/fill/backend.hpp"
 #include "tandem/stream/slice.hpp"
+#include "tandem/stream/vectors.hpp"
 
 namespace tandem {
 
@@ -29,6 +30,9 @@ struct ItemKernel {
 // Places of a permutation: evenly spaced, or those in an array without gaps, which on the host holds int64.
 using Places = std::variant<detail::PlacesFrom, ArrayView>;
 
+// From the lowest element of an output to its highest.
+detail::ByteRange extent_of(void* out, const Slice& slice, Type type);
+
 class Device {
  public:
   Device() = default;
@@ -46,6 +50,8 @@ class Device {
                    bool /*for_rows*/) const {
     return true;
   }
+
+  virtual bool has_vectors() const { return true; }
 
   // See `Cpu::poll`.
   virtual const std::function<void()>* poll() const { return nullptr; }
@@ -71,6 +77,9 @@ class Device {
   // the rows, which moves. Walks start at 0, and cannot go on.
   void fill_rows(void* out, const Slice& slice, const RowStreams& rows, AnyGenerator& rng,
                  const AnyDistribution& distribution);
+
+  // The second step of a fill of vectors, which are not empty.
+  virtual void finish_vectors(const VectorKind& kind, const detail::VectorArray& array);
 
   // Writes 16 bytes for each child, or 8 for each draw, and then the position. `fork` needs room for the
   // children after.
@@ -100,10 +109,10 @@ class Device {
                            const detail::Region& region, void* out, int64_t stride);
 
  private:
-  // Checks a fill of `n` elements that writes `count` from `lowest` on, and returns the bits that it takes.
+  // Checks a fill of `n` elements that writes within `output`, and returns the bits that it takes.
   detail::Span check_fill(const AnyDistribution& distribution, uint64_t position, uint64_t n,
-                          const void* lowest, uint64_t count);
-  void check_memory(const AnyDistribution& distribution, uint64_t n, const void* lowest, uint64_t count);
+                          detail::ByteRange output);
+  void check_memory(const AnyDistribution& distribution, uint64_t n, detail::ByteRange output);
   void run_fill(const AnyDistribution& distribution, AnyGenerator& rng, detail::Span span,
                 const detail::Region& region, void* out, int64_t stride);
 };

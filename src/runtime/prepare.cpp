@@ -28,6 +28,28 @@ bool can_lose_one(ByteRange memory, Type type) {
   });
 }
 
+ByteRange output_of(const Request& request) {
+  return request.slice != nullptr ? extent_of(request.out, *request.slice, request.type)
+                                  : ByteRange{request.out, request.size() * size_of(request.type)};
+}
+
+void check_on_device(Device& device, const Conversion& convert, const ArrayView& array) {
+  if (device.is_host()) convert.throw_invalid("is on a device, so out must be on that device too");
+  check_array(&device, array.memory());
+}
+
+void move_memory(ArrayView& array, const void* copy, bool on_device) {
+  const auto offset = static_cast<const char*>(array.data) - static_cast<const char*>(array.memory().first);
+  array.data = static_cast<const char*>(copy) + offset;
+  array.on_device = on_device;
+}
+
+std::shared_ptr<const void> upload(Device& device, ArrayView& array) {
+  std::shared_ptr<const void> copy = device.upload(array.memory().first, array.memory().bytes);
+  move_memory(array, copy.get(), true);
+  return copy;
+}
+
 // Lays out arrays of parameters, checks them, and puts them where the device reads them.
 class ArrayPreparer {
  public:
@@ -48,7 +70,8 @@ class ArrayPreparer {
     if (forms == BOTH_FORMS) result.mix = measure_mix(*arrays);
     for (unsigned k = 0; k < MOST_PARAMETERS; ++k) {
       if (!columns_[k].taken) continue;
-      if (!request_.device.is_host() && !columns_[k].view.on_device) upload(columns_[k]);
+      if (!request_.device.is_host() && !columns_[k].view.on_device)
+        columns_[k].owner = upload(request_.device, columns_[k].view);
       arrays->arrays[k].data = columns_[k].view.data;
       if (columns_[k].owner) result.memory.push_back(columns_[k].owner);
     }
@@ -70,34 +93,25 @@ class ArrayPreparer {
     return {variant_, k, request_.excludes_last && k + 1 == variant_.metadata->parameter_count()};
   }
 
-  ByteRange output() const {
-    const auto [lowest, count] = request_.slice != nullptr ? request_.slice->extent()
-                                                           : std::pair<int64_t, uint64_t>(0, request_.size());
-    const auto size = static_cast<int64_t>(size_of(request_.type));
-    return {request_.out == nullptr ? nullptr : static_cast<char*>(request_.out) + (lowest * size),
-            count * size_of(request_.type)};
-  }
-
   void take(unsigned k, const ArrayView& array) {
     check_broadcast(array, request_.shape);
     const Conversion convert = conversion(k);
     Column& column = columns_[k];
     column = {true, array, {}, nullptr};
     if (array.on_device) {
-      if (request_.device.is_host())
-        convert.throw_invalid("is on a device, so out must be on that device too");
-      check_array(&request_.device, array.memory());
+      check_on_device(request_.device, convert, array);
       // The host must see entries that decide how far the generator moves, or that it has to change.
       if (!has_two_forms() && !convert.less_one) {
         check_type_on_device(convert, array);
         return;
       }
-      download(column);
+      column.owner = download(request_.device, convert, column.view);
     }
     const bool has_gaps = column.view.memory().bytes > column.view.distinct_size() * size_of(convert.type());
     // A copy of upper bounds would take as long as the fill, so the sampler subtracts where it can.
-    const bool as_it_is = column.view.type == convert.type() &&
-                          !(request_.device.is_host() ? overlap(column.view.memory(), output()) : has_gaps);
+    const bool as_it_is =
+        column.view.type == convert.type() &&
+        !(request_.device.is_host() ? overlap(column.view.memory(), output_of(request_)) : has_gaps);
     column.less_one =
         convert.less_one && as_it_is && !has_gaps && can_lose_one(column.view.memory(), convert.type());
     if (!as_it_is || convert.less_one != column.less_one) pack(convert, column, false);
@@ -120,28 +134,6 @@ class ArrayPreparer {
     column.owner = convert(column.view, expand, strides);
     column.strides = std::move(strides);
     column.view = {column.owner.get(), convert.type(), column.view.shape, column.strides};
-  }
-
-  static void move_memory(Column& column, const std::shared_ptr<const void>& copy, bool on_device) {
-    const auto offset =
-        static_cast<const char*>(column.view.data) - static_cast<const char*>(column.view.memory().first);
-    column.view.data = static_cast<const char*>(copy.get()) + offset;
-    column.view.on_device = on_device;
-    column.owner = copy;
-  }
-
-  void download(Column& column) const {
-    request_.device.check();
-    const ByteRange memory = column.view.memory();
-    const std::shared_ptr copy =
-        std::make_unique_for_overwrite<uint64_t[]>(divide_up<uint64_t>(memory.bytes, 8));
-    request_.device.copy(copy.get(), memory.first, memory.bytes);
-    move_memory(column, copy, false);
-  }
-
-  void upload(Column& column) const {
-    const ByteRange memory = column.view.memory();
-    move_memory(column, request_.device.upload(memory.first, memory.bytes), true);
   }
 
   // The stride of an array along an axis of the request, counted from the last.
@@ -256,17 +248,26 @@ std::vector<double> table_parameters(const Variant& variant, std::span<const Arg
 
 }  // namespace
 
+std::shared_ptr<const void> download(Device& device, const Conversion& convert, ArrayView& array) {
+  check_on_device(device, convert, array);
+  device.check();
+  const ByteRange memory = array.memory();
+  const std::shared_ptr copy =
+      std::make_unique_for_overwrite<uint64_t[]>(divide_up<uint64_t>(memory.bytes, 8));
+  device.copy(copy.get(), memory.first, memory.bytes);
+  move_memory(array, copy.get(), false);
+  return copy;
+}
+
 AnyDistribution prepare(const Request& request) {
   const Variant& variant = variant_of(request.distribution, request.type);
   const Metadata& metadata = *variant.metadata;
   const size_t given = request.parameters.size();
   const unsigned count = metadata.parameter_count();
-  if ((given > count && metadata.parameters[0].type != ParameterType::weights) ||
-      (given < count && metadata.parameters[given].required)) {
-    throw std::invalid_argument(
-        std::string("tandem: ") + metadata.name +
-        (count == 0 ? " takes no parameters" : " takes the parameters " + describe_parameters(metadata)));
-  }
+  check_parameter_count(metadata, given);
+  if (variant.vectors != nullptr && request.then == nullptr)
+    throw std::invalid_argument(std::string("tandem: ") + metadata.name +
+                                " gives vectors, which only a fill can take");
 
   AnyDistribution result;
   result.type = request.type;

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "runtime/vectors.hpp"
 #include "tandem/fill/weighted_sample.hpp"
 
 namespace tandem::runtime {
@@ -12,15 +13,6 @@ namespace {
 using namespace detail;
 
 bool is_array(const Argument& argument) { return std::holds_alternative<ArrayView>(argument); }
-
-// How much there is to read before the fill starts.
-uint64_t entries_in(std::span<const Argument> arguments) {
-  uint64_t entries = 1;
-  for (const Argument& argument : arguments) {
-    if (is_array(argument)) entries *= least(std::get<ArrayView>(argument).distinct_size(), QUICK_VALUES);
-  }
-  return entries;
-}
 
 // NumPy asks for no valid range of integers where it draws none. Empty arrays of parameters have nothing to
 // check either.
@@ -33,6 +25,34 @@ bool has_nothing_to_prepare(const Request& request) {
   }
   return metadata.parameters[0].type == ParameterType::output ||
          std::ranges::any_of(request.parameters, is_array);
+}
+
+// `rows` is null unless the request has some.
+void fill(const Request& request, const AnyDistribution& distribution, const RowStreams* rows,
+          AnyGenerator& rng, Unlock unlock) {
+  run_unlocked(request.device, rng, request.size(), unlock, [&](Device& device, AnyGenerator& own) {
+    if (rows != nullptr) {
+      device.fill_rows(request.out,
+                       request.slice != nullptr ? *request.slice : Slice(request.size(), 0, request.size()),
+                       *rows, own, distribution);
+    } else if (request.slice != nullptr) {
+      device.fill_slice(request.out, *request.slice, own, distribution);
+    } else {
+      device.fill(request.out, request.whole_size(), own, distribution);
+    }
+    if (request.then != nullptr) (*request.then)(device);
+    if (request.waits) device.wait();
+  });
+}
+
+}  // namespace
+
+uint64_t entries_in(std::span<const Argument> arguments) {
+  uint64_t entries = 1;
+  for (const Argument& argument : arguments) {
+    if (is_array(argument)) entries *= least(std::get<ArrayView>(argument).distinct_size(), QUICK_VALUES);
+  }
+  return entries;
 }
 
 void run_blocking(bool quick, Unlock unlock, const std::function<void()>& work) {
@@ -50,28 +70,13 @@ uint64_t product_of(std::span<const uint64_t> extents) {
   return product;
 }
 
-// `rows` is null unless the request has some.
-void fill(const Request& request, const AnyDistribution& distribution, const RowStreams* rows,
-          AnyGenerator& rng, Unlock unlock) {
-  run_unlocked(request.device, rng, request.size(), unlock, [&](Device& device, AnyGenerator& own) {
-    if (rows != nullptr) {
-      device.fill_rows(request.out,
-                       request.slice != nullptr ? *request.slice : Slice(request.size(), 0, request.size()),
-                       *rows, own, distribution);
-    } else if (request.slice != nullptr) {
-      device.fill_slice(request.out, *request.slice, own, distribution);
-    } else {
-      device.fill(request.out, request.whole_size(), own, distribution);
-    }
-    if (request.waits) device.wait();
-  });
-}
-
-}  // namespace
-
 uint64_t Request::whole_size() const { return product_of(shape); }
 
 void draw(const Request& request, AnyGenerator& rng, Unlock unlock) {
+  (gives_vectors(request.distribution) ? draw_vectors : draw_values)(request, rng, unlock);
+}
+
+void draw_values(const Request& request, AnyGenerator& rng, Unlock unlock) {
   if (has_nothing_to_prepare(request)) return;
   const bool copies = request.rows != nullptr ||
                       variant_of(request.distribution, request.type).build != nullptr ||
@@ -96,16 +101,10 @@ void draw(const Request& request, AnyGenerator& rng, Unlock unlock) {
     }
     distribution = std::move(prepared);
   });
-  const auto free_copies = [&] {
-    run_blocking(on_host || distribution.memory.empty(), unlock, [&] { distribution.memory.clear(); });
-  };
-  try {
-    fill(request, distribution, rows ? &*rows : nullptr, rng, unlock);
-  } catch (...) {
-    free_copies();
-    throw;
-  }
-  free_copies();
+  run_then_free(
+      on_host || distribution.memory.empty(), unlock,
+      [&] { fill(request, distribution, rows ? &*rows : nullptr, rng, unlock); },
+      [&] { distribution.memory.clear(); });
 }
 
 void draw_weighted_sample(Device& host, const ArrayView& weights, int64_t* out, uint64_t k, AnyGenerator& rng,

@@ -19,6 +19,12 @@ struct Request {
   const Rows* rows = nullptr;  // if each row has a stream of its own; `slice` then has all the elements
   bool waits = false;          // for the device to finish, before the call returns
 
+  // Where the elements are vectors, `shape` and `slice` are of those. With this stride between their
+  // components, the slice's strides count components too. Without it they count vectors, whose components are
+  // side by side.
+  std::optional<int64_t> component_stride = std::nullopt;
+  const std::function<void(Device&)>* then = nullptr;  // runs after the fill, as part of it
+
   uint64_t whole_size() const;
   uint64_t size() const { return slice != nullptr ? slice->size() : whole_size(); }
 };
@@ -30,11 +36,38 @@ using Unlock = void (*)(const std::function<void()>& work);
 // Work on fewer values than this is not worth letting go of a lock.
 inline constexpr uint64_t QUICK_VALUES = 2048;
 
+// How much there is to read before a fill starts, as far as it matters beside `QUICK_VALUES`.
+uint64_t entries_in(std::span<const Argument> arguments);
+
+// Throws if it is 2^64 or more.
+uint64_t product_of(std::span<const uint64_t> extents);
+
+// Runs `work`, without the caller's lock unless it is quick.
+void run_blocking(bool quick, Unlock unlock, const std::function<void()>& work);
+
+// Runs `free` so after `work`, even if that throws.
+template <class Work>
+void run_then_free(bool quick, Unlock unlock, const Work& work, const std::function<void()>& free) {
+  try {
+    work();
+  } catch (...) {
+    run_blocking(quick, unlock, free);
+    throw;
+  }
+  run_blocking(quick, unlock, free);
+}
+
+// Makes a parameter that is on the device a view of a copy on the host, whose owner it returns.
+std::shared_ptr<const void> download(Device& device, const Conversion& convert, ArrayView& array);
+
 // Checks the parameters, wherever the host can see them, and puts them where the device reads them.
 AnyDistribution prepare(const Request& request);
 
 // Prepares and fills. A refusal, or an exception from the device's `poll`, leaves `rng` unmoved.
 void draw(const Request& request, AnyGenerator& rng, Unlock unlock = nullptr);
+
+// The same where the elements are numbers, or the raw values of vectors.
+void draw_values(const Request& request, AnyGenerator& rng, Unlock unlock);
 
 // `k` different indices by weight, on the host.
 void draw_weighted_sample(Device& host, const ArrayView& weights, int64_t* out, uint64_t k, AnyGenerator& rng,

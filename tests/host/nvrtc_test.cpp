@@ -153,6 +153,12 @@ TEST_F(Nvrtc, CompilesTheKernelsOfRowsAndOrders) {
                      ArrayView{out + 8, Type::i32, {&count, 1}, {&stride, 1}, true});
 }
 
+TEST_F(Nvrtc, CompilesTheLawsOfVectors) {
+  for (DistributionId id = 0; id < distribution_count(); ++id) {
+    if (gives_vectors(id)) device.finish_vectors(*variant_of(id, usual_type(id)).vectors, {});
+  }
+}
+
 TEST_F(Nvrtc, ASecondUseComesFromTheDiskAndACardMayBeTooOldOrNew) {
   const fs::path file = only_file();
   const auto written = fs::last_write_time(file);

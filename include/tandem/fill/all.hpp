@@ -8,4 +8,5 @@
 #include "tandem/fill/rows.hpp"
 #include "tandem/fill/slice.hpp"
 #include "tandem/fill/tables.hpp"
+#include "tandem/fill/vectors.hpp"
 #include "tandem/philox.hpp"

@@ -3,6 +3,9 @@
 
 #include "runtime/script.hpp"
 #include "tandem/cuda/kernels.hpp"
+#include "tandem/distribution/dirichlet.hpp"
+#include "tandem/distribution/multivariate_normal.hpp"
+#include "tandem/distribution/vector_counts.hpp"
 #include "tandem/distributions.hpp"
 #include "tandem/gpu/walk_kernel.hpp"
 #include "tandem/philox.hpp"
