@@ -8,6 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "gil.hpp"
+#include "keyed.hpp"
 #include "numpy_base.hpp"
 #include "runtime/replay.hpp"
 #include "runtime/saved_state.hpp"
@@ -224,5 +225,6 @@ NB_MODULE(_native, module) {
   tandem::python::bind_order(module);
   tandem::python::bind_source(module);
   tandem::python::bind_replay(module);
+  tandem::python::bind_keyed(module);
   module.attr("NumpyBase") = tandem::python::NumpyBase::make_class();
 }

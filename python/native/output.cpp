@@ -115,30 +115,9 @@ uint64_t Output::size() const {
   return std::accumulate(shape_.begin(), shape_.end(), uint64_t{1}, std::multiplies());
 }
 
-bool Output::is_contiguous() const {
-  if (!view_ || !has_strides_) return true;
-  int64_t packed = 1;
-  for (size_t i = shape_.size(); i-- > 0; packed *= static_cast<int64_t>(shape_[i])) {
-    if (shape_[i] > 1 && view_->strides[i] != packed) return size() == 0;
-  }
-  return true;
-}
+bool Output::is_contiguous() const { return !view_ || !has_strides_ || is_packed(shape_, view_->strides); }
 
-Slice Output::as_slice() const {
-  Shape joined;
-  Slice::Steps steps;
-  for (size_t i = 0; view_ && i < shape_.size(); ++i) {
-    if (shape_[i] == 1) continue;
-    if (!joined.empty() && steps.back() == view_->strides[i] * static_cast<int64_t>(shape_[i])) {
-      joined.back() *= shape_[i];
-      steps.back() = view_->strides[i];
-    } else {
-      joined.push_back(shape_[i]);
-      steps.push_back(view_->strides[i]);
-    }
-  }
-  return Slice(joined, Shape(joined.size(), 0), joined).into(steps);
-}
+Slice Output::as_slice() const { return block_of(shape_, Shape(shape_.size(), 0), shape_, view_->strides); }
 
 Slice Output::lay(const Slice& block, const Shape& count) const {
   if (!view_ || !has_strides_) return block;

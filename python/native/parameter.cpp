@@ -148,11 +148,14 @@ void ArrayParameter::from_numpy(const nb::object& array, bool whole) {
   }
 }
 
+ArrayView ArrayParameter::entries() const {
+  return view_ ? ArrayView{view_->data, view_->type, shape_, strides_, !view_->on_host()}
+               : ArrayView{numbers_.data(), std::nullopt, shape_, strides_};
+}
+
 Argument ArrayParameter::argument() const {
-  const ArrayView entries = view_ ? ArrayView{view_->data, view_->type, shape_, strides_, !view_->on_host()}
-                                  : ArrayView{numbers_.data(), std::nullopt, shape_, strides_};
-  if (shape_.empty() && !entries.on_device) return entries.first();
-  return entries;
+  const ArrayView all = entries();
+  return shape_.empty() && !all.on_device ? Argument(all.first()) : all;
 }
 
 }  // namespace tandem::python

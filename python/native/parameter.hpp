@@ -14,7 +14,9 @@ class ArrayParameter {
   // With `whole`, the entries are integers and must stay exact. `stream` is as for a `View`.
   ArrayParameter(nb::handle value, bool whole, void* stream);
 
-  // An array on the host without axes is a number.
+  ArrayView entries() const;
+
+  // The same, but an array on the host without axes is a number.
   Argument argument() const;
 
   // Null unless the array is on a card.

@@ -30,7 +30,7 @@ class Distributions(Described):
 
     def standard_gamma(self, shape: Any, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
         """Gammas with scale 1."""
-        return self._source.draw(_GAMMA, size, dtype, out, shape)
+        return self._source.draw(_GAMMA, size, dtype, out, shape, 1.0)
 
     def integers(
         self, low: Any, high: Any = None, size: Size = None, dtype: Any = None, endpoint: bool = False, out: Any = None

@@ -20,9 +20,9 @@ def is_on_device(value: Any) -> bool:
     return value.__dlpack_device__()[0] not in DLPACK_HOST
 
 
-def check_device_indices(name: str, array: Any) -> None:
+def check_index_type(name: str, array: Any) -> None:
     if str(array.dtype).removeprefix("torch.") not in _WORD_TYPES:
-        raise TypeError(f"{name} on a device must hold integers of 32 or 64 bits, not {array.dtype}")
+        raise TypeError(f"{name} must hold integers of 32 or 64 bits, not {array.dtype}")
 
 
 def host_integers(name: str, value: Any) -> NDArray[Any]:
@@ -47,7 +47,7 @@ def row_indices(name: str, value: Any) -> Any:
     if isinstance(value, int) or (hasattr(value, "__index__") and not hasattr(value, "shape")):
         return unsigned(name, value)
     if is_on_device(value):
-        check_device_indices(name, value)
+        check_index_type(name, value)
         return value
     # The copy comes first, since reading a broadcast array that is too large to copy would take long.
     given = host_integers(name, value)

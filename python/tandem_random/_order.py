@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._indices import check_device_indices, empty_beside, host_integers, is_on_device
+from ._indices import check_index_type, empty_beside, host_integers, is_on_device
 
 
 class Order:
@@ -54,7 +54,7 @@ class Order:
         if isinstance(index, tuple):
             raise IndexError("an order has one axis; give several indices as a list or an array")
         if is_on_device(index):
-            check_device_indices("index", index)
+            check_index_type("index", index)
             out = empty_beside(index, tuple(index.shape), "int64")
             self._entries.take(index.ravel(), out.ravel())
             return out

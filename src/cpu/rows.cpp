@@ -2,7 +2,7 @@
 //
 // - Short rows take a lane each, and their bits are then mapped together. A row with a miss is made again
 // alone.
-// - A long child is an ordinary fill.
+// - A long child is an ordinary fill, and so is a part of a short one.
 // - Long walks take a lane each too. If the sampler can miss, each is stepped alone, but still mapped in
 // vectors.
 #include "tandem/cpu/rows.hpp"
@@ -385,7 +385,7 @@ class ShortRows {
 
 void store_rows(const Cpu& where, const RowsJob& job, const Region& region, void* out, int64_t stride) {
   StreamShape shape = {ROW_BITS / job.layout.width, chunk_length_of(job.engine)};
-  const bool are_short = ShortRow::suits(job);
+  const bool are_short = ShortRow::suits(job) && region.size() == job.chain->arrays.count * job.columns;
   if (!are_short && !job.are_walks) {
     run_store(where, {&job, shape, job.element_bytes, store_children}, region, out, stride);
     return;

@@ -3,7 +3,9 @@
 # NVRTC compiles from a copy of the headers inside the library, so that nothing has to be found on disk.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/tandem/*.hpp)
 list(FILTER headers EXCLUDE REGEX "/include/tandem/(cpu|sycl|fill)/[^/]*$")
-list(APPEND headers ${CMAKE_CURRENT_SOURCE_DIR}/script.hpp ${CMAKE_CURRENT_SOURCE_DIR}/cuda/kernel_headers.hpp)
+foreach(header script.hpp cuda/kernel_headers.hpp keyed/elementwise.hpp keyed/items.hpp)
+  list(APPEND headers ${CMAKE_CURRENT_SOURCE_DIR}/${header})
+endforeach()
 add_custom_command(
   OUTPUT embedded_headers.cpp
   COMMAND ${CMAKE_COMMAND} "-DHEADERS=${headers}" -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
@@ -27,6 +29,13 @@ if(TARGET tandem::cpu)
   target_sources(tandem_runtime PRIVATE cpu_device.cpp)
   target_link_libraries(tandem_runtime PUBLIC tandem::cpu)
   target_compile_definitions(tandem_runtime PUBLIC TANDEM_WITH_CPU)
+
+  add_library(tandem_keyed STATIC EXCLUDE_FROM_ALL keyed/block.cpp keyed/keyed.cpp keyed/transform.cpp)
+  target_link_libraries(tandem_keyed PUBLIC tandem_runtime)
+  # At -O2, g++ vectorises only the loops whose length it knows.
+  target_compile_options(tandem_keyed PRIVATE ${TANDEM_STRICT_OPTIONS} -fno-trapping-math
+                                              $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+  set_target_properties(tandem_keyed PROPERTIES UNITY_BUILD ON)
 endif()
 
 if(TARGET tandem::sycl AND (TANDEM_PROGRAM OR TANDEM_TESTS))

@@ -71,7 +71,7 @@ void Device::fill_rows(void* out, const Slice& slice, const RowStreams& rows, An
           "once, or take another step");
   const Span span = checked_span(distribution.kind->layout, position_of(rng), rows.columns);
   const ByteRange output = extent_of(out, slice, distribution.type);
-  check_memory(distribution, slice.size(), output);
+  check_memory(distribution, slice.whole_size(), output);
   check_chain(this, rows.chain, output);
   if (slice.size() != 0) {
     store_rows(distribution, rows.are_walks ? engine_of(rng).sub(PURPOSE_WALK) : engine_of(rng), span.start,
@@ -95,6 +95,11 @@ void Device::store_mixed(const AnyDistribution& d, AnyGenerator rng, const Regio
       if (poll() != nullptr && (run.index + i) % 16384 == 16383) (*poll())();
     }
   }
+}
+
+void Device::consume(const AnyDistribution& /*distribution*/, const AnyEngine& /*engine*/,
+                     const RowStreams* /*rows*/, const Slice& /*slice*/, const AnySink& /*sink*/) {
+  throw Unavailable("tandem: " + name() + " fills only arrays");
 }
 
 void Device::finish_vectors(const VectorKind& kind, const VectorArray& array) {

@@ -73,10 +73,14 @@ class Device {
   // The host refuses a place that does not exist, and a device gives -1 for it.
   virtual void fill_places(int64_t* out, uint64_t count, const Permutation& order, const Places& places);
 
-  // `fill_split` or `fill_walks`, into a whole array. `rng` is the parent, and its position is that of all
-  // the rows, which moves. Walks start at 0, and cannot go on.
+  // `fill_split`, into a block without steps; or `fill_walks`, into a whole array. `rng` is the parent, and
+  // its position is that of all the rows, which moves. Walks start at 0, and cannot go on.
   void fill_rows(void* out, const Slice& slice, const RowStreams& rows, AnyGenerator& rng,
                  const AnyDistribution& distribution);
+
+  // A card's fill from position 0, into a sink that is not an array. `rows` is null for one stream.
+  virtual void consume(const AnyDistribution& distribution, const detail::AnyEngine& engine,
+                       const RowStreams* rows, const Slice& slice, const AnySink& sink);
 
   // The second step of a fill of vectors, which are not empty.
   virtual void finish_vectors(const VectorKind& kind, const detail::VectorArray& array);

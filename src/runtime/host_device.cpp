@@ -27,20 +27,20 @@ class HostDevice : public InHostMemory {
 
   void store_rows(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const RowStreams& rows,
                   const Region& region, void* out, int64_t stride) override {
-    for (uint64_t row = 0; row < rows.chain.arrays.count; ++row) {
-      const uint64_t first = row * rows.columns;
-      engine.visit([&](auto parent) {
-        if (rows.are_walks) {
-          auto walk = rows.chain.walk(parent, row);
-          AnySource source(walk);
-          walk_row(d, source, first, rows.columns, {region, out, stride});
-          return;
-        }
-        Stream<AnyEngine> stream(rows.chain.child(parent, row), start);
-        for (uint64_t i = 0; i < rows.columns; ++i)
-          put(d, {region, out, stride}, first + i, element_of(d, stream, start, i, first + i));
-      });
-    }
+    engine.visit([&](auto parent) {
+      for (uint64_t row = 0; rows.are_walks && row < rows.chain.arrays.count; ++row) {
+        auto walk = rows.chain.walk(parent, row);
+        AnySource source(walk);
+        walk_row(d, source, row * rows.columns, rows.columns, {region, out, stride});
+      }
+      Stream<AnyEngine> stream(parent, start);
+      for (uint64_t i = 0; !rows.are_walks && i < region.size(); ++i) {
+        const uint64_t index = region.run(i / region.length).index + (i % region.length);
+        if (i % region.length == 0 || index % rows.columns == 0)
+          stream = {rows.chain.child(parent, index / rows.columns), start};
+        put(d, {region, out, stride}, i, element_of(d, stream, start, index % rows.columns, index));
+      }
+    });
   }
 
  private:

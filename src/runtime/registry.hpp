@@ -79,6 +79,18 @@ struct SamplerKind {
   detail::cpu::RowsSampler (*for_rows)();
 };
 
+// A type of sink, with one type of sampler.
+struct SinkKind {
+  const std::type_info& type;
+  size_t bytes;
+  detail::gpu::StripShape strip_shape;
+};
+
+struct AnySink {
+  const SinkKind& kind;
+  const void* object;
+};
+
 class Device;
 struct Variant;
 struct VectorKind;

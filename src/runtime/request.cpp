@@ -70,6 +70,45 @@ uint64_t product_of(std::span<const uint64_t> extents) {
   return product;
 }
 
+Slice::Steps packed_strides(std::span<const uint64_t> shape) {
+  Slice::Steps strides(shape.size(), 1);
+  for (size_t i = shape.size(); i-- > 1;) strides[i - 1] = static_cast<int64_t>(strides[i] * shape[i]);
+  return strides;
+}
+
+bool is_packed(std::span<const uint64_t> shape, std::span<const int64_t> strides) {
+  uint64_t packed = 1;
+  for (size_t i = shape.size(); i-- > 0; packed *= shape[i]) {
+    if (shape[i] > 1 && strides[i] != static_cast<int64_t>(packed)) return product_of(shape) == 0;
+  }
+  return true;
+}
+
+Slice block_of(std::span<const uint64_t> whole, std::span<const uint64_t> start,
+               std::span<const uint64_t> count, std::span<const int64_t> strides) {
+  const uint64_t size = product_of(whole);
+  if (product_of(count.first(whole.size())) == 0) return {size, 0, 0};
+  Shape extents;
+  Shape firsts;
+  Shape counts;
+  Slice::Steps steps;
+  for (size_t i = 0; i < whole.size(); ++i) {
+    if (whole[i] == 1) continue;
+    if (steps.empty() || count[i] != whole[i] ||
+        steps.back() != strides[i] * static_cast<int64_t>(count[i])) {
+      extents.push_back(1);
+      firsts.push_back(0);
+      counts.push_back(1);
+      steps.push_back(0);
+    }
+    extents.back() *= whole[i];
+    firsts.back() = (firsts.back() * whole[i]) + start[i];
+    counts.back() *= count[i];
+    steps.back() = strides[i];
+  }
+  return Slice(extents, firsts, counts).into(steps);
+}
+
 uint64_t Request::whole_size() const { return product_of(shape); }
 
 void draw(const Request& request, AnyGenerator& rng, Unlock unlock) {

@@ -16,8 +16,8 @@ struct Request {
   // Of the whole array, against which the parameters broadcast.
   std::span<const uint64_t> shape = {};  // NOLINT(readability-redundant-member-init): callers may omit it
   const Slice* slice = nullptr;          // which elements to write, and where; null for all, without gaps
-  const Rows* rows = nullptr;  // if each row has a stream of its own; `slice` then has all the elements
-  bool waits = false;          // for the device to finish, before the call returns
+  const Rows* rows = nullptr;            // if each row has a stream of its own; see `Device::fill_rows`
+  bool waits = false;                    // for the device to finish, before the call returns
 
   // Where the elements are vectors, `shape` and `slice` are of those. With this stride between their
   // components, the slice's strides count components too. Without it they count vectors, whose components are
@@ -41,6 +41,15 @@ uint64_t entries_in(std::span<const Argument> arguments);
 
 // Throws if it is 2^64 or more.
 uint64_t product_of(std::span<const uint64_t> extents);
+
+// Those of C order without gaps.
+Slice::Steps packed_strides(std::span<const uint64_t> shape);
+bool is_packed(std::span<const uint64_t> shape, std::span<const int64_t> strides);
+
+// A block of an array, for an output with these strides. It joins the axes that continue one another, so
+// there may be more of them than a `Slice` takes.
+Slice block_of(std::span<const uint64_t> whole, std::span<const uint64_t> start,
+               std::span<const uint64_t> count, std::span<const int64_t> strides);
 
 // Runs `work`, without the caller's lock unless it is quick.
 void run_blocking(bool quick, Unlock unlock, const std::function<void()>& work);

@@ -37,7 +37,7 @@ struct RowsJob : RowsSampler {
   bool are_walks;
 };
 
-// `region` is a whole array that is not empty.
+// `region` is not empty. It is a block without steps, and for walks a whole array.
 void store_rows(const Cpu& where, const RowsJob& job, const Region& region, void* out, int64_t stride);
 
 // Writes the key of each row.

@@ -42,7 +42,7 @@ detail::Done<Where> transform(Where&& where, const detail::type_identity_t<T>* i
                               const D& distribution, const Function& function,
                               const detail::Wait<Where>& wait = {}) {
   using namespace detail;
-  const Combine<T, typename D::value_type, Function> sink{in, out, function};
+  const Combine<T, typename D::value_type, Function> sink{in, out, 1, function};
   return with_sampler_at(where, distribution, n, wait, [&](const auto& sampler) {
     return consume(where, rng, sampler, n, [&](const auto& plan) {
       check_pointer(where, in, n);

@@ -86,7 +86,8 @@ struct RowsPlan {
   TANDEM_FN Engine parent_of(uint64_t index) const { return fallback_parent<S>(engine_of(index)); }
 };
 
-// The same elements, in runs that stay within a row. `region` is a whole array, whose last axes are a row.
+// The same elements, in runs that stay within a row. `region` is a block without steps, of an array whose
+// last axes are a row.
 TANDEM_FN Region cut_into_rows(Region region, int64_t stride, uint64_t columns) {
   if (region.length <= columns) return region;
   for (unsigned axis = region.rank++; axis > 0; --axis) region.axes[axis] = region.axes[axis - 1];

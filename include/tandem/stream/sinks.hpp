@@ -69,37 +69,53 @@ struct Call {
   }
 };
 
-// To `out[i] = function(in[i], value)`, with the value as a `V`.
-template <class T, class V, class Function>
+// To `out[i] = function(in[i], value)`, with the value as a `V`. Both arrays have one stride, and the entries
+// of `in` are at least as large.
+template <class T, class V, class Function, class In = T>
 struct Combine {
   using Element = T;
   static constexpr bool takes_packets =
       sizeof(T) <= 8 && alignof(T) == sizeof(T) && std::is_trivially_copyable_v<T>;
   static constexpr bool rewritable = false;
 
-  const T* in;
+  const In* in;
   T* out;
+  int64_t stride;
   Function function;
 
-  TANDEM_FN Combine for_run(const Run& run) const { return from(run.offset); }
-  TANDEM_FN Combine from(int64_t i) const { return {in + i, out + i, function}; }
-  static TANDEM_FN int64_t step() { return 1; }
-  TANDEM_FN Combine packed() const { return *this; }
-  TANDEM_FN bool dense() const { return (reinterpret_cast<uintptr_t>(in) - address()) % 16 == 0; }
+  TANDEM_FN Combine for_run(const Run& run) const {
+    return {in + run.offset, out + run.offset, stride, function};
+  }
+  TANDEM_FN Combine from(int64_t i) const { return for_run({0, i * stride}); }
+  TANDEM_FN int64_t step() const { return stride; }
+  TANDEM_FN Combine packed() const { return {in, out, 1, function}; }
   TANDEM_FN uintptr_t address() const { return reinterpret_cast<uintptr_t>(out); }
+
+  // A packet must be aligned in both arrays.
+  TANDEM_FN bool dense() const {
+    return stride == 1 &&
+           ((reinterpret_cast<uintptr_t>(in) / (sizeof(In) / sizeof(T))) - address()) % 16 == 0;
+  }
 
   TANDEM_ANY_CALLER
   template <class Value>
   TANDEM_FN void put(int64_t i, Value value) const {
-    out[i] = function(in[i], static_cast<V>(value));
+    out[i * stride] = function(in[i * stride], static_cast<V>(value));
   }
 
   TANDEM_ANY_CALLER
   template <class Value, unsigned Count>
   TANDEM_FN void put_packet(int64_t i, const Value (&values)[Count], bool /*evict*/) const {
-    Packet<T, Count> packet = *reinterpret_cast<const Packet<T, Count>*>(in + i);
+    const Packet<In, Count> given = *reinterpret_cast<const Packet<In, Count>*>(in + i);
+    Packet<T, Count> packet = [&] {
+      if constexpr (std::is_same_v<In, T>) {
+        return given;  // a user's type may have no default constructor
+      } else {
+        return Packet<T, Count>{};
+      }
+    }();
     TANDEM_UNROLL
-    for (unsigned k = 0; k < Count; ++k) packet.item[k] = function(packet.item[k], static_cast<V>(values[k]));
+    for (unsigned k = 0; k < Count; ++k) packet.item[k] = function(given.item[k], static_cast<V>(values[k]));
     store_packet<true>(out + i, packet.item);
   }
 };

@@ -115,15 +115,18 @@ Binary compile(const Nvrtc& nvrtc, const std::string& source, const std::string&
 
 }  // namespace
 
-KernelName fill_kernel_name(const SamplerKind& kind, FillFlavour flavour, size_t bytes) {
+KernelName fill_kernel_name(const SamplerKind& kind, const SinkKind* sink, FillFlavour flavour,
+                            size_t bytes) {
   constexpr const char* kernels[] = {"FillKernel", "TileKernel", "WalkKernel"};
   const std::string sampler = name_in_source(kind.type);
   const std::string plan = std::string(flavour.has_rows ? "RowsPlan" : "Plan") +
                            "<tandem::" + (flavour.is_philox ? "Philox4x32, " : "Tandem8x32, ") + sampler +
                            ">";
   return {flavour.shape == FillFlavour::walks ? "cuda_each" : "cuda_fill",
-          std::string("tandem::detail::gpu::") + kernels[flavour.shape] + "<tandem::detail::" + plan +
-              ", tandem::detail::Store<" + sampler + "::value_type>>",
+          std::string("tandem::detail::gpu::") + kernels[flavour.shape] + "<tandem::detail::" + plan + ", " +
+              (sink != nullptr ? name_in_source(sink->type)
+                               : "tandem::detail::Store<" + sampler + "::value_type>") +
+              ">",
           bytes};
 }
 

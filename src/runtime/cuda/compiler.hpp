@@ -27,7 +27,8 @@ struct FillFlavour {
   unsigned number() const { return (4U * shape) + (is_philox ? 2 : 0) + (has_rows ? 1 : 0); }
 };
 
-KernelName fill_kernel_name(const SamplerKind& kind, FillFlavour flavour, size_t bytes);
+// `sink` is null for a fill of an array.
+KernelName fill_kernel_name(const SamplerKind& kind, const SinkKind* sink, FillFlavour flavour, size_t bytes);
 KernelName item_kernel_name(const std::type_info& function, size_t bytes);
 
 struct Binary {

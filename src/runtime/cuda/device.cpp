@@ -163,15 +163,20 @@ class CudaDevice : public Device {
            divide_up<uint64_t>(count, gpu::EACH_THREADS), gpu::EACH_THREADS, arguments);
   }
 
+  void consume(const AnyDistribution& d, const AnyEngine& engine, const RowStreams* rows, const Slice& slice,
+               const AnySink& sink) override {
+    launch_fill({d, engine, 0, rows, slice.region(), nullptr, slice.run_stride(), &sink});
+  }
+
  protected:
   void store(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const Region& region,
              void* out, int64_t stride) override {
-    launch_fill(d, {d, engine, start, nullptr, region, out, stride});
+    launch_fill({d, engine, start, nullptr, region, out, stride});
   }
 
   void store_rows(const AnyDistribution& d, const AnyEngine& engine, uint64_t start, const RowStreams& rows,
                   const Region& region, void* out, int64_t stride) override {
-    launch_fill(d, {d, engine, start, &rows, region, out, stride});
+    launch_fill({d, engine, start, &rows, region, out, stride});
   }
 
  private:
@@ -181,10 +186,10 @@ class CudaDevice : public Device {
     return *card_;
   }
 
-  void launch_fill(const AnyDistribution& d, const FillLaunch& fill) {
+  void launch_fill(const FillLaunch& fill) {
     const InContext entered(card().context());
-    launch(card().kernel(d.kind, fill.flavour().number(), [&] { return fill.name(); }), fill.groups(),
-           fill.threads(), fill.arguments().data());
+    launch(card().kernel(fill.identity(), fill.flavour().number(), [&] { return fill.name(); }),
+           fill.groups(), fill.threads(), fill.arguments().data());
   }
 
   void launch(Handle kernel, uint64_t groups, unsigned threads, const void** arguments) {

@@ -9,10 +9,13 @@ namespace tandem::runtime::cuda {
 // kernel's source asserts that the sizes agree.
 class FillLaunch {
  public:
-  // `rows` is null for a fill from one stream.
+  // `rows` is null for a fill from one stream. With a `sink`, `out` is not used, and there are no walks.
   FillLaunch(const AnyDistribution& d, const detail::AnyEngine& engine, uint64_t start,
-             const RowStreams* rows, detail::Region region, void* out, int64_t stride)
-      : kind_(*d.kind), flavour_{FillFlavour::strips, engine.is_philox, rows != nullptr} {
+             const RowStreams* rows, detail::Region region, void* out, int64_t stride,
+             const AnySink* sink = nullptr)
+      : kind_(*d.kind),
+        sink_kind_(sink != nullptr ? &sink->kind : nullptr),
+        flavour_{FillFlavour::strips, engine.is_philox, rows != nullptr} {
     using namespace detail;
     copy_bytes(argument_, d.sampler, kind_.bytes);
     bytes_ = kind_.bytes;
@@ -25,21 +28,30 @@ class FillLaunch {
       region = cut_into_rows(region, stride, rows->columns);
     }
 
-    const Store<char> sink = {static_cast<char*>(out), stride};
+    const auto append_sink = [&] {
+      sink != nullptr ? append_one(sink->object, sink->kind.bytes, alignof(void*))
+                      : append(Store<char>{static_cast<char*>(out), stride});
+    };
     const uint32_t steps = engine.is_philox ? 1 : chunk_length_of(engine);
     if (rows != nullptr && rows->are_walks) {
-      append(region, sink);
+      append(region);
+      append_sink();
       items_ = rows->chain.arrays.count;
       set_grid(FillFlavour::walks, divide_up<uint64_t>(items_, gpu::EACH_THREADS), gpu::EACH_THREADS);
     } else if (gpu::wants_tiles(region, stride, kind_.layout.width, steps)) {
       const gpu::TileLayout layout =
           gpu::choose_tiles(kind_.tile_shape, region, stride, steps, rows == nullptr);
-      append(region, sink, layout);
+      append(region);
+      append_sink();
+      append(layout);
       set_grid(FillFlavour::tiles, layout.groups, gpu::TILE_THREADS);
     } else {
-      const gpu::StripLayout layout = gpu::choose_strips(kind_.strip_shape, region, steps);
-      append(region, sink, layout);
-      set_grid(FillFlavour::strips, layout.groups, kind_.strip_shape.threads);
+      const gpu::StripShape& shape = sink != nullptr ? sink->kind.strip_shape : kind_.strip_shape;
+      const gpu::StripLayout layout = gpu::choose_strips(shape, region, steps);
+      append(region);
+      append_sink();
+      append(layout);
+      set_grid(FillFlavour::strips, layout.groups, shape.threads);
     }
   }
 
@@ -49,7 +61,12 @@ class FillLaunch {
   unsigned threads() const { return threads_; }
 
   FillFlavour flavour() const { return flavour_; }
-  KernelName name() const { return fill_kernel_name(kind_, flavour_, bytes_); }
+  KernelName name() const { return fill_kernel_name(kind_, sink_kind_, flavour_, bytes_); }
+
+  // With the flavour, this tells the kernel from all others.
+  const void* identity() const {
+    return sink_kind_ != nullptr ? static_cast<const void*>(sink_kind_) : &kind_;
+  }
 
  private:
   template <class... Members>
@@ -70,6 +87,7 @@ class FillLaunch {
   }
 
   const SamplerKind& kind_;
+  const SinkKind* sink_kind_;
   FillFlavour flavour_;
   size_t bytes_;
   uint64_t groups_ = 0, items_ = 0;

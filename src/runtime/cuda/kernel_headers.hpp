@@ -1,6 +1,8 @@
 // What NVRTC reads for each kernel.
 #pragma once
 
+#include "runtime/keyed/elementwise.hpp"
+#include "runtime/keyed/items.hpp"
 #include "runtime/script.hpp"
 #include "tandem/cuda/kernels.hpp"
 #include "tandem/distribution/dirichlet.hpp"

@@ -24,6 +24,12 @@ TANDEM_FN uint64_t mul_high(uint64_t a, uint64_t b) {
   return high;
 }
 
+TANDEM_FN float widen_half(uint16_t bits) {
+  float x;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+  return x;
+}
+
 TANDEM_FN uint16_t round_to_half(float x) {
   uint16_t bits;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));

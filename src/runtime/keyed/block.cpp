@@ -1,0 +1,86 @@
+#include "runtime/keyed/block.hpp"
+
+#include "runtime/vectors.hpp"
+
+namespace tandem::runtime {
+
+using detail::require;
+
+KeyedBlock::KeyedBlock(const KeyedCall& call)
+    : whole(call.out.shape.begin(), call.out.shape.end()),
+      start(whole.size(), 0),
+      count(whole),
+      strides(call.out.strides.begin(), call.out.strides.end()),
+      keys(static_cast<const Key*>(call.keys.data)),
+      keys_on_card(call.keys.on_device) {
+  require(call.whole.size() <= whole.size() && call.start.size() == call.whole.size(),
+          "tandem: a block needs a start for each axis of its whole array");
+  std::ranges::copy_backward(call.whole, whole.end());
+  std::ranges::copy_backward(call.start, start.end());
+  for (size_t i = 0; i < whole.size(); ++i) {
+    require(start[i] <= whole[i] && count[i] <= whole[i] - start[i],
+            "tandem: the block reaches outside its whole array");
+  }
+
+  const std::span<const uint64_t> words = call.keys.shape;
+  if ((call.keys.type != Type::u32 && call.keys.type != Type::i32) || words.empty() || words.back() != 4)
+    throw TypeMismatch("tandem: a key has four 32-bit words along its last axis");
+  require(is_packed(words, call.keys.strides), "tandem: the keys must be contiguous");
+  require(!keys_on_card || call.card != nullptr,
+          "tandem: the key is on a card, so the result must be there too");
+  key_shape.assign(words.begin(), words.end() - 1);
+  key_strides = packed_strides(key_shape);
+  require(key_shape.size() <= whole.size(), "tandem: the keys have more axes than the result");
+  check_broadcast(key_view(), rows_shape());
+}
+
+void KeyedBlock::drop_other_rows() {
+  for (size_t i = 0; i < key_shape.size(); ++i) {
+    if (key_shape[i] != 1) {
+      keys += static_cast<int64_t>(start[i]) * key_strides[i];
+      key_shape[i] = count[i];
+    }
+    whole[i] = count[i];
+    start[i] = 0;
+  }
+}
+
+Key KeyedBlock::key_of(uint64_t row) const {
+  const Key* key = keys;
+  for (size_t i = key_shape.size(); i-- > 0; row /= whole[i])
+    key += key_shape[i] == 1 ? 0 : static_cast<int64_t>(row % whole[i]) * key_strides[i];
+  return *key;
+}
+
+Slice KeyedBlock::slice(size_t rank) const {
+  return block_of(std::span(whole).first(rank), start, count, strides);
+}
+
+void draw_block(Device& device, const KeyedBlock& block, DistributionId id,
+                std::span<const Argument> parameters, bool excludes_last, void* out, Type type) {
+  Request request = {.device = device,
+                     .distribution = id,
+                     .type = type,
+                     .parameters = parameters,
+                     .excludes_last = excludes_last,
+                     .out = out,
+                     .shape = block.whole};
+  if (gives_vectors(id)) {
+    const uint64_t length = vector_shape(id, parameters).length;
+    require(block.whole.size() > block.key_shape.size() && block.whole.back() == length &&
+                block.count.back() == length,
+            "tandem: the last axis must hold whole vectors, and cannot be sharded");
+    if (length == 0) return;
+    request.shape = request.shape.first(block.whole.size() - 1);
+    request.component_stride = block.strides.back();
+  }
+  const Slice slice = block.slice(request.shape.size());
+  request.slice = &slice;
+
+  AnyGenerator rng = Rng::from_key(block.has_one_known_key() ? *block.keys : Key{});
+  const Rows rows = {block.rows_shape(), {}, block.key_view()};
+  if (!block.has_one_known_key()) request.rows = &rows;
+  draw(request, rng);
+}
+
+}  // namespace tandem::runtime

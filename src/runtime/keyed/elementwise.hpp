@@ -1,0 +1,85 @@
+// Dropout and stochastic rounding of one entry, given its noise. docs/streams.md defines both.
+#pragma once
+
+#include "tandem/base/half.hpp"
+
+namespace tandem::runtime {
+
+template <class T>
+inline constexpr unsigned fraction_bits = std::is_same_v<T, half> ? 10 : 7;
+
+// The encoding of infinity in a type of two bytes.
+template <class T>
+inline constexpr uint32_t short_infinity = 0x7fffU >> fraction_bits<T> << fraction_bits<T>;
+
+template <class T>
+struct Dropout {
+  using Real = detail::RealOf<T>;
+
+  Real factor;
+
+  // A NaN that is kept keeps its bits, since processors differ in what a product makes of them.
+  TANDEM_FN T operator()(T x, bool keep) const {
+    using Bits = detail::BitsOf<T>;
+    const Real wide = widen(x);
+    const Bits kept = wide != wide ? detail::bit_cast<Bits>(x) : encode(wide * factor);
+    return detail::bit_cast<T>(keep ? kept : Bits{0});
+  }
+
+ private:
+  // The compiler's own conversions, where the library's would keep a loop from being vectorised or be long.
+  static TANDEM_FN Real widen(T x) {
+    if constexpr (std::is_same_v<T, half>) {
+#ifdef TANDEM_ON_PTX
+      return detail::ptx::widen_half(x.bits);
+#else
+      return detail::bit_cast<_Float16>(x);
+#endif
+    } else {
+      return x;
+    }
+  }
+
+  static TANDEM_FN detail::BitsOf<T> encode(Real x) {
+    if constexpr (!detail::is_short_float<T>) {
+      return detail::bit_cast<detail::BitsOf<T>>(x);
+#ifndef TANDEM_ON_PTX
+    } else if constexpr (std::is_same_v<T, half>) {
+      return detail::bit_cast<uint16_t>(static_cast<_Float16>(x));
+#endif
+    } else {
+      return static_cast<uint16_t>(detail::narrow<T>(detail::Rounded<float>(x)));
+    }
+  }
+};
+
+// Encodings of magnitudes count upwards, subnormals included. So `x` is written as an encoding of `T` with 32
+// more bits of fraction, and the noise is added to those: it carries as often as the fraction says.
+template <class T>
+struct RoundStochastic {
+  template <class Wide>
+  TANDEM_FN T operator()(Wide x, uint32_t noise) const {
+    using F = detail::Format<Wide>;
+    constexpr uint32_t infinity = short_infinity<T>;
+    const auto magnitude = detail::magnitude_bits(x);
+    const uint64_t exact = with_fraction<F>(magnitude);
+    const uint32_t addend = exact > uint64_t{infinity - 1} << 32 ? 1U << 31 : noise;
+    const uint32_t rounded = detail::least(static_cast<uint32_t>((exact + addend) >> 32), infinity);
+    const auto sign = static_cast<uint32_t>(detail::bit_cast<typename F::Bits>(x) >> (F::total - 1)) << 15;
+    return detail::bit_cast<T>(static_cast<uint16_t>(sign | (magnitude > F::infinity ? 0x7fff : rounded)));
+  }
+
+ private:
+  template <class F, class Bits>
+  static TANDEM_FN uint64_t with_fraction(Bits magnitude) {
+    using detail::least;
+    // `F`'s exponent field at the least normal number of `T`. Each binade below that loses one more bit.
+    constexpr Bits least_normal = F::bias - (short_infinity<T> >> fraction_bits<T> >> 1) + 1;
+    const Bits exponent = least(detail::greatest<Bits>(magnitude >> F::fraction, 1), least_normal);
+    const uint64_t rebiased = magnitude - ((exponent - 1) << F::fraction);
+    const Bits lost = F::fraction - fraction_bits<T> + least_normal - exponent;
+    return F::total == 32 ? rebiased << 32 >> least<Bits>(lost, 63) : rebiased >> least<Bits>(lost - 32, 63);
+  }
+};
+
+}  // namespace tandem::runtime
