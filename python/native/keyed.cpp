@@ -3,7 +3,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <deque>
+#include <list>
 
 #include "gil.hpp"
 #include "parameter.hpp"
@@ -13,13 +13,14 @@ namespace tandem::python {
 namespace {
 
 // The arrays are on the host or on `out`'s card, and all are on one stream there.
-void run_on_arrays(std::string_view name, nb::handle key, const nb::list& values, nb::handle out,
+void run_on_arrays(std::string_view name, nb::handle key, nb::handle values, nb::handle out,
                    const Shape& whole, const Shape& start, unsigned threads) {
   const View written(out, true);
   const View keys(key, false);
   const bool is_transform = name == "dropout" || name == "round_stochastic";
-  std::deque<ArrayParameter> arrays;
+  std::list<ArrayParameter> arrays;
   std::vector<Argument> arguments;
+  arguments.reserve(detail::MOST_PARAMETERS);
   for (const nb::handle value : values) {
     const std::optional<Number> number = number_of(value);
     if (number) {
@@ -72,7 +73,7 @@ nb::list describe_all() {
 }  // namespace
 
 void bind_keyed(nb::module_& module) {
-  module.def("run_keyed", [](std::string_view name, nb::handle key, const nb::list& values, nb::handle out,
+  module.def("run_keyed", [](std::string_view name, nb::handle key, nb::handle values, nb::handle out,
                              const Shape& whole, const Shape& start, unsigned threads) {
     unless_exiting([&] { run_on_arrays(name, key, values, out, whole, start, threads); });
   });

@@ -29,14 +29,22 @@ def key_words(seed: Seed) -> list[int]:
     return _native.key_of(seeded_source(seed).line)[:4]
 
 
+def default_type(law: Law, integer: str) -> str:
+    return integer if "int" in law.usual_type else "bool" if law.usual_type == "bool" else "float32"
+
+
 class Keyed(Distributions):
-    # The library's module, and its types of numbers that are known only at run time.
+    # The library's module, and the types of single numbers, with those that a compiler knows only as symbols.
     _xp: Any
-    _SYMBOLS: tuple[type, ...] = ()
+    _INTEGERS: tuple[type, ...] = (int,)
+    _NUMBERS: tuple[type, ...] = (int, float)
+
+    _key: Any
+    _rows: Shape  # of the array of keys
 
     def __init__(self, key: Any) -> None:
-        self._key = key
-        self._rows: Shape = tuple(key.shape[:-1])
+        """It refuses what is not a key, or an array of them."""
+        raise NotImplementedError
 
     def _array(self, value: Any) -> Any:
         """The library's array, with the precision that `value` has."""
@@ -141,12 +149,12 @@ class Keyed(Distributions):
             raise ValueError(f"x has the shape {tuple(x.shape)}, which does not start with the keys' {self._rows}")
 
     def probability(self, p: Any) -> Any:
-        if not self._is_number(number := p.item() if isinstance(p, np.generic) else p):
+        if not isinstance(p, self._NUMBERS) and not isinstance(p, (np.floating, np.integer)):
             raise TypeError(f"p must be a Python number, not {type(p).__name__}")
-        return number
+        return float(p)  # type: ignore[arg-type]
 
     def _is_number(self, value: Any) -> bool:
-        return isinstance(value, (int, float, *self._SYMBOLS))
+        return isinstance(value, self._NUMBERS)
 
     def _value(self, value: Any) -> Any:
         if self._is_number(value):
@@ -157,7 +165,7 @@ class Keyed(Distributions):
 
     def _count(self, name: str, value: Any, bits: int = 63) -> Any:
         # `operator.index` would make a compiler specialise on the value.
-        number = value if isinstance(value, (int, *self._SYMBOLS)) else operator.index(value)
+        number: Any = value if isinstance(value, self._INTEGERS) else operator.index(value)
         if number < 0 or number >= 1 << bits:
             unsigned(name, number, bits)
         return number
@@ -180,10 +188,8 @@ class Keyed(Distributions):
         shape += components
         if dtype is not None or out is not None:
             name = self._type_name(out.dtype if dtype is None else dtype)
-        elif "int" in law.usual_type:
-            name = self._default_integer()
         else:
-            name = "bool" if law.usual_type == "bool" else "float32"
+            name = default_type(law, self._default_integer())
         if name == "int32" and law.counts_vectors():
             _check_total_fits(law, values)
         if out is not None:

@@ -85,7 +85,8 @@ def test_all_kinds_of_call_compile_whole(key):
         tt.uniform(own, -1, 1, out=out.T)
         return [
             tt.round_stochastic(own, x, torch.float16),
-            tt.integers(own, 10, size=3),
+            tt.integers(tt.key(4, x.device), 10, size=3),
+            tt.sub(tt.sub(own, "one"), "another"),
             tt.bernoulli(own, x / 2),
             tt.choice(own, x, 2, p=[1, 2, 3]),
             tt.permuted(own, x, axis=1),

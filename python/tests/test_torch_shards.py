@@ -1,4 +1,4 @@
-"""Each rank of a `DTensor` draws its own shard. One process plays the ranks in turn, since none of them communicates."""
+"""Each rank of a `DTensor` draws its own shard. None communicates, so one process plays them in turn."""
 
 import math
 

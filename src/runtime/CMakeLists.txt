@@ -35,6 +35,7 @@ if(TARGET tandem::cpu)
   # At -O2, g++ vectorises only the loops whose length it knows.
   target_compile_options(tandem_keyed PRIVATE ${TANDEM_STRICT_OPTIONS} -fno-trapping-math
                                               $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+  target_compile_definitions(tandem_keyed PRIVATE TANDEM_STRICT_FLAGS)
   set_target_properties(tandem_keyed PROPERTIES UNITY_BUILD ON)
 endif()
 

@@ -1,12 +1,8 @@
 // The run-time layer lays out a CUDA kernel's argument by hand. Here the host runs the kernel from those
 // bytes.
-#include <barrier>
-#include <thread>
-
-#include "runtime/cuda/fill_launch.hpp"
 #include "support/devices.hpp"
+#include "support/emulated_card.hpp"
 #include "tandem/distributions.hpp"
-#include "tandem/gpu/tile_kernel.hpp"
 #include "tandem/gpu/walk_kernel.hpp"
 
 namespace tandem::test {
@@ -34,43 +30,19 @@ class EmulatedCard : public InHostMemory {
       run_tiles<Plan>(launch);
       return;
     }
-    const auto kernel = argument<detail::gpu::WalkKernel<Plan, detail::Store<float>>>(launch, 0);
-    const uint64_t items = std::min(argument<uint64_t>(launch, 1), launch.groups() * launch.threads());
+    const auto kernel = argument_of<detail::gpu::WalkKernel<Plan, detail::Store<float>>>(launch, 0);
+    const uint64_t items = std::min(argument_of<uint64_t>(launch, 1), launch.groups() * launch.threads());
     for (uint64_t i = 0; i < items; ++i) kernel(i);
   }
 
  private:
   using S = detail::NormalSampler<float>;
 
-  struct Team {
-    uint64_t number;
-    unsigned member;
-    std::barrier<>* barrier;
-
-    uint64_t group() const { return number; }
-    unsigned thread() const { return member; }
-    void sync_group() const { barrier->arrive_and_wait(); }
-  };
-
-  template <class T>
-  static T argument(const cuda::FillLaunch& launch, size_t which) {
-    std::array<unsigned char, sizeof(T)> bytes{};
-    std::memcpy(bytes.data(), launch.arguments()[which], sizeof(T));
-    return std::bit_cast<T>(bytes);
-  }
-
   template <class Plan>
   static void run_tiles(const cuda::FillLaunch& launch) {
     using Kernel = detail::gpu::TileKernel<Plan, detail::Store<float>>;
     ASSERT_EQ(launch.flavour().shape, cuda::FillFlavour::tiles);
-    const auto kernel = argument<Kernel>(launch, 0);
-    for (uint64_t group = 0; group < launch.groups(); ++group) {
-      const auto memory = std::make_unique<typename Kernel::LocalMemory>();
-      std::barrier<> barrier(launch.threads());
-      std::vector<std::jthread> threads(launch.threads());
-      for (unsigned i = 0; i < launch.threads(); ++i)
-        threads[i] = std::jthread([&, i] { kernel(Team{group, i, &barrier}, *memory); });
-    }
+    emulate<Kernel>(launch);
   }
 };
 

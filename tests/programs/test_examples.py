@@ -4,7 +4,7 @@ import sys
 import time
 
 import pytest
-from helpers import HOST, ROOT, built, need_cuda_device, pytorch, run, tool
+from helpers import HOST, ROOT, built, cuda_library, need_cuda_device, pytorch, run, tool
 
 BACK_ENDS = ["cpu", "sycl", "cuda"]
 PYTHON = {"PYTHONPATH": str(HOST / "python")}
@@ -82,6 +82,34 @@ def test_data_loader_on_any_workers_and_after_a_restart():
     assert len({line.split()[-1] for line in alone}) == 14
     assert shared == alone
     assert resumed == alone[9:]
+
+
+def transformer(*options, ranks=None, script="transformer.py"):
+    """Each line's digests, and the losses."""
+    launcher = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={ranks}"]
+    command = sys.executable, *(launcher if ranks else []), ROOT / "examples" / script, *options
+    output = run(*command, env=PYTHON | {"JAX_NUM_CPU_DEVICES": "2", "JAX_PLATFORMS": "cpu"}).stdout
+    lines = [line.partition(" loss ") for line in output.splitlines()]
+    return [digests for digests, _, _ in lines], [float(loss) for _, _, loss in lines if loss]
+
+
+def test_transformer_however_it_is_sharded_and_in_jax(tmp_path):
+    pytorch()
+    digests, losses = transformer()
+    assert len({line.split()[-1] for line in digests}) == 5
+    assert losses[-1] < losses[0] - 0.5
+    before = transformer("--parallel=fsdp", "--stop=2", f"--save={tmp_path}", ranks=2)
+    after = transformer("--parallel=fsdp", f"--resume={tmp_path}", ranks=3)
+    assert after[0][0] == digests[0]
+    restarted = before[0] + after[0][1:], before[1] + after[1]
+    for found in (restarted, transformer("--parallel=tensor", ranks=2), transformer(script="transformer_jax.py")):
+        # The losses come from the libraries' own sums, whose order we do not fix.
+        assert found == (digests, pytest.approx(losses, abs=2e-3))
+
+
+def test_transformer_on_a_card():
+    cuda_library("torch")
+    assert transformer("--device=cuda")[0] == transformer()[0]
 
 
 def test_cupy_kernel():

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import CPU_LIBRARY, HOST, ROOT, icpx_flags, need_cuda_device, run, snippets, tool
+from helpers import CPU_LIBRARY, HOST, ROOT, icpx_flags, need_cuda_device, pytorch, run, snippets, tool
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -63,8 +63,9 @@ def test_cpp(tmp_path, back_end):
 )
 def test_python(snippet):
     if "import torch" in snippet:
+        pytorch()
+    if '"cuda"' in snippet:
         need_cuda_device()
-        pytest.importorskip("torch")
     run(sys.executable, "-c", snippet, env={"PYTHONPATH": str(HOST / "python")})
 
 

@@ -172,6 +172,16 @@ def test_pip_from_a_git_url(tmp_path, repository):
 
 
 @slow
+@pytest.mark.parametrize("versions", [("torch==2.11.0", "jax==0.10.0"), ("torch", "jax")], ids=["oldest", "latest"])
+def test_a_wheel_serves_each_pytorch_and_jax(tmp_path, repository, versions):
+    use_from_pip(tmp_path, repository)
+    python = tmp_path / "venv/bin/python"
+    run(python, "-m", "pip", "install", "pytest", *versions)
+    tests = [f"python/tests/test_{name}.py" for name in ("keyed", "torch_functions", "torch_shards", "jax_functions")]
+    run(python, "-m", "pytest", "-o", "pythonpath=tests/programs", *tests)
+
+
+@slow
 def test_pip_from_a_wheel_made_from_the_sdist(tmp_path, repository):
     run(sys.executable, "-m", "build", "--sdist", "--outdir", tmp_path, repository, cwd=tmp_path)
     run(

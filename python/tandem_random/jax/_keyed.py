@@ -26,7 +26,7 @@ class JaxKeyed(Keyed):
             raise TypeError(
                 f"a key has four uint32 along its last axis, but this holds {key.dtype} in the shape {key.shape}"
             )
-        super().__init__(key)
+        self._key, self._rows = key, key.shape[:-1]
         self._sharding = _named(sharding)
 
     def dropout(self, x: Any, p: Any) -> jax.Array:
@@ -97,7 +97,7 @@ class JaxKeyed(Keyed):
         _native.check_keyed(law.name, law.native_type(dtype, has_arrays=False), [self._known(each) for each in values])
         if law.parameters and law.parameters[0].kind == "index" and isinstance(values[0], int):
             values = [np.array(values[0] % (1 << 64), np.uint64)]  # so that each step is not compiled anew
-        spec = () if self._sharding is None else self._sharding.spec
+        spec: Any = () if self._sharding is None else self._sharding.spec
         if law.gives_vectors and len(spec) == len(shape) and spec[-1]:
             raise ValueError("the last axis holds whole vectors, and cannot be sharded")
         call = Call(law.name, _rules.words_of(values), shape, dtype, self._sharding)

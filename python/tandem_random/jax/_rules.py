@@ -81,10 +81,11 @@ def _round_stochastic(call: Call, key: Any, x: Any) -> jax.Array:
     return call.on_each_shard(lambda run, key, x: run(call.dtype, key, x), key, (), wide)
 
 
-@_round_stochastic.defjvp
-def _(call: Call, primals: Sequence[Any], tangents: Sequence[Any]) -> tuple[Any, Any]:
+def _round_with_tangent(call: Call, primals: Sequence[Any], tangents: Sequence[Any]) -> tuple[Any, Any]:
     tangent = tangents[1].astype(call.dtype)
     return _round_stochastic(call, *primals), tangent if call.sharding is None else lay_out(tangent, call.sharding)
 
+
+_round_stochastic.defjvp(_round_with_tangent)
 
 draw, dropout, round_stochastic = (jax.jit(each, static_argnums=0) for each in (_draw, _dropout, _round_stochastic))

@@ -48,9 +48,10 @@ def split(key: torch.Tensor, index: Any) -> torch.Tensor:
 
 def sub(key: torch.Tensor, purpose: Any) -> torch.Tensor:
     """The key of the child for this purpose: text, a number, or a tensor of numbers."""
-    return TorchKeyed(key).child(
-        "sub", _text_purpose(purpose) if isinstance(purpose, (str, builtins.bytes)) else purpose
-    )
+    if isinstance(purpose, (str, builtins.bytes)):
+        # The compiler of PyTorch 2.11 cannot ask for the type of a constant result, but can for that of a sum.
+        purpose = _text_purpose(purpose) + 0
+    return TorchKeyed(key).child("sub", purpose)
 
 
 def dropout(key: torch.Tensor, x: torch.Tensor, p: float) -> torch.Tensor:

@@ -47,11 +47,11 @@ def transform(
     whole: Extents,
     start: Extents,
 ) -> torch.Tensor:
-    out = torch.empty_like(x, dtype=dtype)
+    out = torch.empty_like(x) if dtype == x.dtype else torch.empty_like(x, dtype=dtype)
     if x.is_meta:
         _native.check_keyed(name, NAMES[dtype], numbers)
         return out
-    if x.requires_grad:
+    if x.requires_grad and torch.is_grad_enabled():
         x = x.detach()
     read_type = torch.float32 if name == "round_stochastic" and x.itemsize == 2 else x.dtype
     if x.stride() != out.stride() or x.dtype != read_type:

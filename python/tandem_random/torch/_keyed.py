@@ -8,31 +8,50 @@ import torch
 from torch.distributed.tensor import DTensor
 
 from .._keyed import Keyed, Shape
-from .._laws import Law
+from .._laws import LAWS, NUMBERED, Law
 from ._kernels import fill
 from ._operators import DRAW, Transform, is_unobserved, needs_gradient
 from ._shards import for_each_block, stretches_of
-from ._types import NAMES, TYPES, torch_type
+from ._shortcuts import child_at_once, draw_at_once
+from ._types import FLOAT_TYPES, NAMES, TYPES, torch_type
 
 
 class TorchKeyed(Keyed):
     _xp = torch
-    _SYMBOLS = (torch.SymInt, torch.SymFloat)
+    _INTEGERS = (int, torch.SymInt)
+    _NUMBERS = (int, float, torch.SymInt, torch.SymFloat)
 
     def __init__(self, key: torch.Tensor) -> None:
         if not isinstance(key, torch.Tensor):
             raise TypeError(f"key must be a tensor from key(), split() or sub(), not {type(key).__name__}")
-        if key.dtype != torch.int32 or key.shape[-1:] != (4,):
+        shape = tuple(key.shape)
+        if key.dtype != torch.int32 or shape[-1:] != (4,):
             raise TypeError(
-                f"a key has four int32 along its last axis, but this holds {key.dtype} in the shape {tuple(key.shape)}"
+                f"a key has four int32 along its last axis, but this holds {key.dtype} in the shape {shape}"
             )
-        super().__init__(_whole(key))
+        self._key, self._rows = _whole(key), shape[:-1]
+
+    def draw(self, number: int, size: Any, dtype: Any, out: Any, *parameters: Any) -> Any:
+        law = NUMBERED[number]
+        result = None if law.gives_vectors else draw_at_once(self._key, self._rows, law, size, dtype, out, parameters)
+        return self._draw(law, size, dtype, out, parameters) if result is None else result
+
+    def draw_below(self, _number: int, size: Any, dtype: Any, out: Any, *parameters: Any) -> Any:
+        law = LAWS["integers"]
+        result = draw_at_once(self._key, self._rows, law, size, dtype, out, parameters)
+        return self._draw(law, size, dtype, out, parameters) if result is None else result
+
+    def child(self, name: str, index: Any) -> Any:
+        result = child_at_once(self._key, name, index)
+        return super().child(name, index) if result is None else result
 
     def transform(self, operator: Transform, x: Any, option: Any) -> torch.Tensor:
-        if not isinstance(x, torch.Tensor) or not torch_type(x.dtype).is_floating_point:
+        if not isinstance(x, torch.Tensor) or x.dtype not in FLOAT_TYPES:
             raise TypeError(f"x must be a tensor of floats, not of {getattr(x, 'dtype', type(x).__name__)}")
-        self.check_rows_of(x)
-        _check_devices([self._key], x.device)
+        if self._rows:
+            self.check_rows_of(x)
+        if not self._key.is_cpu:
+            _check_devices([self._key], x.device)
         if not isinstance(x, DTensor):
             return operator(self._key, x, option, (), ())
         axes = stretches_of(x)

@@ -21,30 +21,39 @@ _PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
 
 def is_unobserved(tensors: Sequence[Any]) -> bool:
     """Whether nothing in PyTorch needs to see a call on these. Its dispatcher costs more than a small draw."""
-    if torch.compiler.is_compiling() or _is_differentiating(tensors):
+    return are_plain(tensors) and not needs_gradient(tensors)
+
+
+def are_plain(tensors: Sequence[Any]) -> bool:
+    """The same, but for autograd."""
+    if torch.compiler.is_compiling() or _is_transforming():
         return False
     state = torch._C
     if state._len_torch_dispatch_stack() or state._len_torch_function_stack() or state._is_tracing():
         return False
-    return all(each is None or (type(each) in _PLAIN_TYPES and state._has_storage(each)) for each in tensors)
-
-
-def _is_differentiating(tensors: Sequence[Any]) -> bool:
-    return _is_transforming() or needs_gradient(tensors)
-
-
-def _is_transforming() -> bool:
-    return bool(torch._C._are_functorch_transforms_active() or forward_ad._current_level >= 0)
+    # Here and below, a generator would take longer than the tests.
+    for each in tensors:
+        if each is not None and (type(each) not in _PLAIN_TYPES or not state._has_storage(each)):
+            return False
+    return True
 
 
 def needs_gradient(tensors: Sequence[Any]) -> bool:
-    return torch.is_grad_enabled() and any(each is not None and each.requires_grad for each in tensors)
+    for each in tensors:
+        if each is not None and each.requires_grad:
+            return torch.is_grad_enabled()  # type: ignore[no-any-return]
+    return False
+
+
+def _is_transforming() -> bool:
+    return torch._C._are_functorch_transforms_active() or forward_ad._current_level >= 0  # type: ignore[no-any-return]
 
 
 class Operator:
     name: str
     schema: str
     tensor_count: int  # with the key
+    keeps_type_and_shape = False  # then a gradient needs no more than `scale`
 
     def __init__(self) -> None:
         qualified = f"tandem::{self.name}"
@@ -57,12 +66,13 @@ class Operator:
 
     def __call__(self, *arguments: Any) -> torch.Tensor:
         tensors = arguments[: self.tensor_count]
-        if is_unobserved(tensors):
-            return self.kernel(*arguments)
-        if torch.compiler.is_compiling() or not _is_differentiating(tensors):
+        if are_plain(tensors):
+            if not needs_gradient(tensors):
+                return self.kernel(*arguments)
+            return _Eager.apply(_Call(self, arguments[self.tensor_count :]), *tensors)
+        if torch.compiler.is_compiling() or not _is_transforming():
             return self.operator(*arguments)
-        function = _Transformable if _is_transforming() else _Eager
-        return function.apply(_Call(self, arguments[self.tensor_count :]), *tensors)
+        return _Transformable.apply(_Call(self, arguments[self.tensor_count :]), *tensors)
 
     def kernel(self, *arguments: Any) -> torch.Tensor:
         raise NotImplementedError
@@ -119,8 +129,9 @@ class _Call:
         for k, wanted in enumerate(ctx.inputs):
             if wanted is not None and gradient is not None:
                 shape, dtype, device = wanted
+                scaled = self.operator.scale(gradient, k, saved, self.options)
                 gradients[k] = (
-                    self.operator.scale(gradient, k, saved, self.options).sum_to_size(shape).to(device, dtype)
+                    scaled if self.operator.keeps_type_and_shape else scaled.sum_to_size(shape).to(device, dtype)
                 )
         return gradients
 
@@ -130,7 +141,7 @@ class _Eager(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def forward(ctx: Any, call: _Call, *tensors: Any) -> torch.Tensor:
-        output = call.operator(*tensors, *call.options)
+        output = call.operator.kernel(*tensors, *call.options)
         call.save(ctx, tensors, ctx.needs_input_grad[1:], output)
         return output
 
@@ -230,6 +241,7 @@ class Transform(Operator):
 
 class Dropout(Transform):
     name = "dropout"
+    keeps_type_and_shape = True
     schema = "(Tensor key, Tensor x, float p, SymInt[] whole, SymInt[] start) -> Tensor"
 
     def kernel(self, *arguments: Any) -> torch.Tensor:

@@ -8,6 +8,7 @@ import torch
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 TYPES = {name: getattr(torch, name) for name in ("bool", "float16", "bfloat16", "float32", "float64", *_INTEGERS)}
 NAMES = {dtype: name for name, dtype in TYPES.items()}
+FLOAT_TYPES = frozenset(dtype for dtype in NAMES if dtype.is_floating_point)
 
 
 def torch_type(dtype: Any) -> torch.dtype:

@@ -22,33 +22,25 @@ struct Dropout {
   TANDEM_FN T operator()(T x, bool keep) const {
     using Bits = detail::BitsOf<T>;
     const Real wide = widen(x);
-    const Bits kept = wide != wide ? detail::bit_cast<Bits>(x) : encode(wide * factor);
+    const Bits product = detail::bit_cast<Bits>(narrow(wide * factor));
+    const Bits kept = wide != wide ? detail::bit_cast<Bits>(x) : product;
     return detail::bit_cast<T>(keep ? kept : Bits{0});
   }
 
  private:
-  // The compiler's own conversions, where the library's would keep a loop from being vectorised or be long.
   static TANDEM_FN Real widen(T x) {
-    if constexpr (std::is_same_v<T, half>) {
 #ifdef TANDEM_ON_PTX
-      return detail::ptx::widen_half(x.bits);
-#else
-      return detail::bit_cast<_Float16>(x);
+    // One instruction, which differs from the library's conversion only in a NaN's bits.
+    if constexpr (std::is_same_v<T, half>) return detail::ptx::widen_half(x.bits);
 #endif
-    } else {
-      return x;
-    }
+    return x;
   }
 
-  static TANDEM_FN detail::BitsOf<T> encode(Real x) {
-    if constexpr (!detail::is_short_float<T>) {
-      return detail::bit_cast<detail::BitsOf<T>>(x);
-#ifndef TANDEM_ON_PTX
-    } else if constexpr (std::is_same_v<T, half>) {
-      return detail::bit_cast<uint16_t>(static_cast<_Float16>(x));
-#endif
-    } else {
+  static TANDEM_FN auto narrow(Real x) {
+    if constexpr (detail::is_short_float<T>) {
       return static_cast<uint16_t>(detail::narrow<T>(detail::Rounded<float>(x)));
+    } else {
+      return x;
     }
   }
 };

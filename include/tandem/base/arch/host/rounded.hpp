@@ -16,7 +16,10 @@ namespace tandem::detail::rounded {
 // The optimiser cannot see through this, so it cannot fuse or reorder across it.
 template <class T>
 TANDEM_FN T fence(T x) {
-#if defined(TANDEM_HOST_X86)
+#if defined(TANDEM_STRICT_FLAGS)
+  return x;  // in those of the library's own files whose flags forbid that, and whose loops must be
+             // vectorised
+#elif defined(TANDEM_HOST_X86)
   asm("" : "+x"(x));
   return x;
 #elif defined(TANDEM_HOST_ARM)
