@@ -27,6 +27,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # For the files that compute values, whatever the user's own flags.
 set(TANDEM_STRICT_OPTIONS -O2 "$<IF:$<CXX_COMPILER_ID:IntelLLVM>,-fp-model=precise;-Wno-overriding-option,-fno-fast-math>"
                           -ffp-contract=off)
+# For loops that the compiler must vectorise. At -O2, g++ does so only where it knows their length.
+set(TANDEM_VECTORISED -fno-trapping-math "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops>")
 # For the files that take far longer to optimise than to run.
 set(TANDEM_SELDOM_RUN -O0)
 # For the files that hold every map in scalar code. Its fenced arithmetic leaves -O2 little to gain for twice the time.

@@ -49,7 +49,7 @@ bench: host sycl
 	cmake --build --preset host -j $(JOBS) --target benchmarks
 	$(if $(ICPX),cmake --build --preset sycl -j $(JOBS) --target benchmarks)
 	(for each in build/*/bench/bench_*; do $$each || exit; done; \
-	 for each in python python_cuda frameworks; do PYTHONPATH=build/host/python python bench/$$each.py || exit; done) > build/bench.csv
+	 for each in python python_cuda frameworks categorical; do PYTHONPATH=build/host/python python bench/$$each.py || exit; done) > build/bench.csv
 	python bench/report.py build/bench.csv
 
 clean:

@@ -1,7 +1,7 @@
 # Tests with "Slow" in their names belong to the full tier. All run from the project's root.
 find_package(GTest REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-add_library(test_support STATIC support/model.cpp)
+add_library(test_support STATIC support/model.cpp support/plain_token.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC tandem_known_answers tandem_replay GTest::gtest_main OpenSSL::Crypto)
 target_compile_options(test_support PRIVATE -fno-fast-math -ffp-contract=off)

@@ -161,6 +161,40 @@ int tandem_draw(tandem_walk* walk, void* out, uint64_t n, const tandem_distribut
 /* The first `k` places of a permutation of `0 .. n - 1`. */
 int tandem_fill_sample(const tandem_where* where, int64_t* out, uint64_t k, uint64_t n, tandem_rng* rng);
 
+/* A token from each row of logits */
+
+/* An array where the call runs. `type` is "f32", "f64", "f16" or "bf16". The strides count entries; if both
+ * are 0 it is row-major. */
+typedef struct tandem_logits {
+  const void* data;
+  const char* type;
+  uint64_t rows, categories;
+  int64_t row_stride, category_stride;
+} tandem_logits;
+
+/* Where an array is set, it has an entry for each row, where the call runs, and stands in for the number. */
+typedef struct tandem_sampling {
+  double temperature;
+  int64_t top_k;
+  double top_p, min_p;
+  const float* temperatures;
+  const int32_t* top_ks;
+  const float *top_ps, *min_ps;
+} tandem_sampling;
+
+/* A temperature of 1, and no filter. A null pointer stands for it too. */
+tandem_sampling tandem_plain_sampling(void);
+
+/* The CPU refuses a row with NaN, infinity or no unmasked token, and a bad option. A card gives -1 for it. */
+int tandem_categorical(const tandem_where* where, int64_t* tokens, const tandem_logits* logits,
+                       tandem_rng* rng, const tandem_sampling* sampling);
+
+/* Row `r` draws from the child `seeds[r]` of `rng`, or unless `positions` is null from that one's child
+ * `positions[r]`. Both are where the call runs. `rng` does not move, so a CUDA graph may capture it. */
+int tandem_categorical_split(const tandem_where* where, int64_t* tokens, const tandem_logits* logits,
+                             const tandem_rng* rng, const uint64_t* seeds, const uint64_t* positions,
+                             const tandem_sampling* sampling);
+
 #include "tandem/c_distributions.h"
 
 #pragma GCC visibility pop

@@ -9,6 +9,7 @@
 #include "tandem/base/cxx20.hpp"
 
 #include "tandem/cpu/backend.hpp"
+#include "tandem/cpu/categorical.hpp"
 #include "tandem/cpu/rows.hpp"
 #include "tandem/cpu/shuffle.hpp"
 #include "tandem/cpu/vectors.hpp"

@@ -48,11 +48,9 @@ void run_on_arrays(std::string_view name, nb::handle key, nb::handle values, nb:
 }
 
 void check(std::string_view name, std::string_view type, const nb::list& values) {
-  std::vector<Argument> numbers;
-  for (const nb::handle value : values) {
-    if (const std::optional<Number> number = number_of(value)) numbers.emplace_back(*number);
-  }
-  check_keyed(name, type_named(type), numbers, numbers.size() == values.size());
+  std::vector<std::optional<Number>> known;
+  for (const nb::handle value : values) known.push_back(number_of(value));
+  check_keyed(name, type_named(type), known);
 }
 
 // The name, the usual type, and each parameter's name, kind and number of axes.

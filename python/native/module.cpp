@@ -96,6 +96,12 @@ void bind_source(nb::module_& module) {
             return unless_exiting([&] { return self.sample_by_weight(weights, size); });
           },
           "weights"_a, "size"_a.none())
+      .def(
+          "categorical",
+          [](const Source& self, const std::vector<nb::handle>& values, nb::handle size, nb::handle out) {
+            return unless_exiting([&] { return self.categorical(values, size, out); });
+          },
+          "values"_a, "size"_a.none(), "out"_a.none())
       .def("shuffle",
            [](const Source& self, nb::handle items) { unless_exiting([&] { self.shuffle(items); }); })
       .def("bytes", &Source::bytes)

@@ -10,6 +10,7 @@
 #include "numpy_conventions.hpp"
 #include "parameter.hpp"
 #include "runtime/saved_state.hpp"
+#include "runtime/tokens.hpp"
 #include "runtime/vectors.hpp"
 #include "slices.hpp"
 #include "tandem/cpu/rows.hpp"
@@ -213,6 +214,36 @@ nb::object Source::draw_rows(DistributionId id, std::span<PyObject* const> argum
   std::optional<Slice> slice;
   if (!output.is_contiguous()) request.slice = &slice.emplace(output.as_slice());
   return serve(request, output);
+}
+
+nb::object Source::categorical(const std::vector<nb::handle>& values, nb::handle size, nb::handle out) const {
+  const Extents shape(size);
+  Output output(out, host_);
+  output.open(shape, nb::none(), Type::i64);
+  std::deque<ArrayParameter> arrays;
+  std::vector<Argument> arguments;
+  Request request = {output.device(), 0, output.type(), {}, false, output.data(), output.shape()};
+  request.waits = output.waits();
+  if (!batch_) output.device().check();  // before another library touches a stream that may be capturing
+  for (const nb::handle value : values) {
+    const std::optional<Number> number = number_of(value);
+    const ArrayParameter* array = number ? nullptr : &arrays.emplace_back(value, false, output.stream());
+    arguments.push_back(number ? Argument(*number) : array->argument());
+    if (array != nullptr && array->on_card() != nullptr && order_before(*array->on_card(), output))
+      request.waits = true;
+  }
+  request.parameters = arguments;
+
+  std::optional<ViewedRows> rows;
+  if (batch_) {
+    require(std::ranges::equal(output.shape() | std::views::take(batch_->shape.size()), batch_->shape),
+            "the tokens' shape does not start with that of the indices");
+    request.rows = &rows.emplace(*batch_, output.stream()).rows();
+    for (const View& indices : rows->views()) request.waits = order_before(indices, output) || request.waits;
+  }
+  std::optional<Slice> slice;
+  if (!output.is_contiguous()) request.slice = &slice.emplace(output.as_slice());
+  return recorded(output, [&](AnyGenerator& rng, Unlock unlock) { draw_tokens(request, rng, unlock); });
 }
 
 Source Source::rows(BatchIndices batch) const {

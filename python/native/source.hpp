@@ -37,6 +37,9 @@ class Source {
   // The arguments are a distribution's number, size, dtype, out, and the parameters.
   nb::object draw(std::span<PyObject* const> arguments, bool excludes_last) const;
 
+  // `values` are the logits and the four options. `size` is the tokens' whole shape, or None for one number.
+  nb::object categorical(const std::vector<nb::handle>& values, nb::handle size, nb::handle out) const;
+
   // The first places of a permutation of `n`.
   nb::object sample(uint64_t n, nb::handle size, nb::handle out) const;
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from . import _native
 from ._arguments import Size, check_weights, flag, purpose_of, unsigned
+from ._categorical import Categorical
 from ._distributions import CHOICE, UNIFORM_INT, Distributions, Positioned
 from ._indices import empty_beside, is_on_device, row_indices
 from ._undo import Undoing
@@ -71,7 +72,7 @@ class Rows(Distributions, Undoing):
         return picks if population is None else self._finish(population.take, picks, 0)
 
 
-class Batch(Rows, Positioned):
+class Batch(Rows, Positioned, Categorical):
     """The children that `split` gives for an array of indices. Successive draws equal those from each child.
 
     Indices on the host are copied. Those on a device are read at each draw, so a CUDA graph may capture the draw.
@@ -86,6 +87,9 @@ class Batch(Rows, Positioned):
     def sub(self, purpose: int | str | bytes) -> "Batch":
         """Each row's child for this purpose."""
         return self._then((purpose_of(purpose), True))
+
+    def _rows_and_indices_on_device(self) -> tuple[tuple[int, ...], Any]:
+        return self._shape, self._on_device
 
     def _then(self, link: Link) -> "Batch":
         links = (*self._links, link)

@@ -10,6 +10,7 @@ from ._arguments import Size, purpose_of, unsigned
 from ._attributes import added_attributes, restore_attributes
 from ._batch import Batch, Walks
 from ._bit_generator import BitGenerator, LazyBitGenerator
+from ._categorical import Categorical
 from ._distributions import Part, Positioned
 from ._indices import row_indices
 from ._seeds import Seed, seeded_source
@@ -17,7 +18,7 @@ from ._selection import Selection
 from ._state import State, assign_state, state_of
 
 
-class Generator(Positioned, Selection, _native.NumpyBase):
+class Generator(Positioned, Categorical, Selection, _native.NumpyBase):
     """`Generator(42)` has the values of `tandem::Rng(42)`. Threads may share one.
 
     The seed is an integer below 2^128, a `SeedSequence`, or the integers to make one from; without one it comes from

@@ -71,4 +71,4 @@ def empty_beside(array: Any, shape: tuple[int, ...], dtype: str) -> Any:
     if cupy is not None and isinstance(array, cupy.ndarray):
         with array.device:
             return cupy.empty(shape, dtype)
-    raise TypeError(f"only PyTorch's and CuPy's indices give a result on their device, not {type(array).__name__}")
+    raise TypeError(f"only PyTorch's and CuPy's arrays give a result on their device, not {type(array).__name__}")

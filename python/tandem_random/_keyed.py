@@ -15,6 +15,7 @@ import numpy as np
 
 from . import _native
 from ._arguments import Size, flag, unsigned
+from ._categorical import Categorical
 from ._distributions import Distributions
 from ._indices import check_index_type
 from ._laws import LAWS, NUMBERED, Law
@@ -33,7 +34,7 @@ def default_type(law: Law, integer: str) -> str:
     return integer if "int" in law.usual_type else "bool" if law.usual_type == "bool" else "float32"
 
 
-class Keyed(Distributions):
+class Keyed(Distributions, Categorical):
     # The library's module, and the types of single numbers, with those that a compiler knows only as symbols.
     _xp: Any
     _INTEGERS: tuple[type, ...] = (int,)
@@ -48,6 +49,10 @@ class Keyed(Distributions):
 
     def _array(self, value: Any) -> Any:
         """The library's array, with the precision that `value` has."""
+        raise NotImplementedError
+
+    def _constant(self, value: Any) -> Any:
+        """The number or array, with no gradient."""
         raise NotImplementedError
 
     def _type_name(self, dtype: Any) -> str:
@@ -152,6 +157,18 @@ class Keyed(Distributions):
         if not isinstance(p, self._NUMBERS) and not isinstance(p, (np.floating, np.integer)):
             raise TypeError(f"p must be a Python number, not {type(p).__name__}")
         return float(p)  # type: ignore[arg-type]
+
+    def _tokens(self, logits: Any, options: tuple[Any, ...], size: Size, out: Any) -> Any:
+        array = self._array(logits)
+        if array.ndim == 0 or not 1 <= array.shape[-1] <= 1 << 24:
+            raise ValueError(
+                f"logits need a last axis of 1 to 2^24 categories, and have the shape {tuple(array.shape)}"
+            )
+        if str(array.dtype).removeprefix("torch.") not in ("float16", "bfloat16", "float32", "float64"):
+            raise TypeError(f"logits must be floats of 16 to 64 bits, not {array.dtype}")
+        # A token is constant between its jumps, as the place of a maximum is.
+        values = [self._constant(self._value(each)) for each in (array, *options)]
+        return self._draw(LAWS["categorical"], size, None, out, values)
 
     def _is_number(self, value: Any) -> bool:
         return isinstance(value, self._NUMBERS)

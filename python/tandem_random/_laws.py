@@ -13,13 +13,15 @@ from . import _native
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    kind: str  # as `ParameterType` in tandem/stream/description.hpp, or "index"
+    kind: str  # as `ParameterType` in tandem/stream/description.hpp, or "index", "logits" or "option"
     axes: int = 0  # of one value: 1 for a list, and 2 for a matrix
 
     def type_on_card(self, given: str, result: str) -> str:
         """A kernel reads an array in one type only. The CPU would convert it."""
         if self.kind == "real":
             return "float64" if result == "float64" else "float32"
+        if self.kind == "option" and given not in ("float32", "float64", "int32", "int64"):
+            return "float64"
         if self.kind == "uint64" and "int" in given:
             return "uint64" if "uint64" in (given, result) else "int64"
         return "float64" if self.kind in ("float64", "weights") else given
@@ -46,7 +48,7 @@ class Law:
             return "uint8"  # a card shows a bad `p` as 255
         if self.counts_vectors() and result == "int32":
             return "int64"
-        return self.usual_type if self.name in ("choice", "weighted_sample") else result
+        return self.usual_type if self.name in ("categorical", "choice", "weighted_sample") else result
 
 
 def _described(name: str, usual_type: str, described: Sequence[tuple[str, str, int]]) -> Law:
@@ -59,6 +61,8 @@ LAWS = {law.name: law for law in NUMBERED}
 LAWS["integers"] = replace(LAWS["uniform_int"], name="integers")
 LAWS["weighted_sample"] = replace(LAWS["choice"], name="weighted_sample", usual_type="int64")
 LAWS["sample"] = Law("sample", "int64", (Parameter("n", "uint64"),))
+_OPTIONS = [Parameter(name, "option") for name in ("temperature", "top_k", "top_p", "min_p")]
+LAWS["categorical"] = Law("categorical", "int64", (Parameter("logits", "logits", 1), *_OPTIONS))
 LAWS["split"] = Law("split", "int32", (Parameter("index", "index"),), gives_vectors=True)
 LAWS["sub"] = replace(LAWS["split"], name="sub")
 

@@ -35,6 +35,7 @@ def several(key, step, x, scale):
         tj.binomial(key, step, 0.3, 4),
         tj.choice(key, 3, 4, p=[1, 2, 3]),
         tj.permutation(key, 7),
+        tj.categorical(key, x, scale, top_k=step),
         tj.dirichlet(key, x[0], 2),
         tj.random(tj.split(key, jnp.arange(3)), 2),
     )

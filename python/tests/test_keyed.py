@@ -104,6 +104,7 @@ COUNTS = {
 }
 DRAWS = {**FLOATS, **COUNTS, "bernoulli": (0.3,)}
 OTHERS = {"key", "split", "sub", "dropout", "round_stochastic", "choice", "permutation", "permuted", "bytes"}
+OTHERS.add("categorical")
 
 
 def test_each_method_of_numpy_is_a_function(lib):
@@ -203,6 +204,21 @@ def test_choosing_and_reordering(lib):
         lib.check(function(lib.f.split(lib.key(), 1), *own, **keywords), expected[0])
         lib.check(function(lib.f.split(lib.key(), [1, 2]), *own, **keywords), expected)
     assert lib.get(lib.f.bytes(lib.key(), 9)).tobytes() == Generator(7).bytes(9)
+
+
+def test_categorical(lib):
+    logits, top_p = Generator(1).normal(0, 2, (5, 700), np.float32).astype(BF16), np.linspace(0.2, 1, 5, dtype="f4")
+    keys, wide = lib.f.split(lib.key(), np.arange(5)), logits.astype(np.float32)
+    for key, rng in ((lib.key(), Generator(7)), (keys, Generator(7).split(np.arange(5)))):
+        found = lib.f.categorical(key, lib.put(logits), 0.7, 40, lib.put(top_p), min_p=0.01)
+        lib.check(found, rng.categorical(wide, 0.7, 40, top_p, 0.01).astype(lib.integer))
+    for error, words, arguments in [
+        (ValueError, "top_p must", (lib.put(wide), 1, 0, 2)),
+        (TypeError, "must be floats", (keys,)),
+        (ValueError, "last axis", (lib.put(wide[:, :0]),)),
+    ]:
+        with pytest.raises(error, match=words):
+            lib.f.categorical(keys, *arguments)
 
 
 def dropped(rng, x, p, size):

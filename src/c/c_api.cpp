@@ -7,6 +7,7 @@
 
 #include "runtime/request.hpp"
 #include "runtime/saved_state.hpp"
+#include "runtime/tokens.hpp"
 #include "tandem/fill/vector_distributions.hpp"
 
 namespace tandem::runtime {
@@ -211,6 +212,45 @@ int fill_rows(const tandem_where* where, void* out, const tandem_rows* rows, con
   });
 }
 
+// `indices` has those of each `split`. Without any, the rows share `rng`.
+void sample_tokens(const tandem_where* where, void* tokens, const tandem_logits* logits, AnyGenerator& rng,
+                   std::span<const uint64_t* const> indices, const tandem_sampling* sampling) {
+  require(logits != nullptr && logits->type != nullptr, "tandem: logits or their type is null");
+  const std::shared_ptr<Device> device = device_of(where);
+  const uint64_t shape[] = {logits->rows, logits->categories};
+  const bool row_major = logits->row_stride == 0 && logits->category_stride == 0;
+  const int64_t strides[] = {row_major ? static_cast<int64_t>(shape[1]) : logits->row_stride,
+                             row_major ? 1 : logits->category_stride};
+  static constexpr int64_t contiguous = 1;
+  const auto list = [&]<class T>(const T* entries) {
+    return ArrayView{entries, type_of<T>, {shape, 1}, {&contiguous, 1}, !device->is_host()};
+  };
+  const auto option = [&](auto number, const auto* each) {
+    return each != nullptr ? Argument(list(each)) : Argument(Number(number));
+  };
+  const tandem_sampling own = sampling != nullptr ? *sampling : tandem_plain_sampling();
+  const Argument arguments[] = {
+      ArrayView{logits->data, type_named(logits->type), shape, strides, !device->is_host()},
+      option(own.temperature, own.temperatures), option(own.top_k, own.top_ks), option(own.top_p, own.top_ps),
+      option(own.min_p, own.min_ps)};
+  std::vector<Rows::Link> links;
+  for (const uint64_t* each : indices) {
+    detail::check_pointer(device.get(), each, logits->rows);
+    links.push_back({list(each)});
+  }
+  const Rows streams = {{shape, 1}, links};
+  draw_tokens({*device,
+               0,
+               Type::i64,
+               arguments,
+               false,
+               tokens,
+               {shape, 1},
+               nullptr,
+               links.empty() ? nullptr : &streams},
+              rng);
+}
+
 // A `tandem_walk` of zeros has the first alternative.
 using AnyWalk = std::variant<std::monostate, Walk<Tandem8x32>, Walk<Philox4x32>>;
 static_assert(std::is_trivially_copyable_v<AnyWalk> && sizeof(AnyWalk) <= sizeof(tandem_walk));
@@ -355,4 +395,23 @@ int tandem_draw(tandem_walk* walk, void* out, uint64_t n, const tandem_distribut
 int tandem_fill_sample(const tandem_where* where, int64_t* out, uint64_t k, uint64_t n, tandem_rng* rng) {
   return with_generator(rng,
                         [&](AnyGenerator& own) { device_of(where)->fill_sample(out, Type::i64, k, n, own); });
+}
+
+tandem_sampling tandem_plain_sampling() { return {1, 0, 1, 0, nullptr, nullptr, nullptr, nullptr}; }
+
+int tandem_categorical(const tandem_where* where, int64_t* tokens, const tandem_logits* logits,
+                       tandem_rng* rng, const tandem_sampling* sampling) {
+  return with_generator(rng,
+                        [&](AnyGenerator& own) { sample_tokens(where, tokens, logits, own, {}, sampling); });
+}
+
+int tandem_categorical_split(const tandem_where* where, int64_t* tokens, const tandem_logits* logits,
+                             const tandem_rng* rng, const uint64_t* seeds, const uint64_t* positions,
+                             const tandem_sampling* sampling) {
+  return guarded([&] {
+    AnyGenerator own = generator_of(rng);
+    move_to(own, 0);
+    const uint64_t* const indices[] = {seeds, positions};
+    sample_tokens(where, tokens, logits, own, {indices, positions != nullptr ? 2U : 1U}, sampling);
+  });
 }

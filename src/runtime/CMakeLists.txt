@@ -12,7 +12,7 @@ add_custom_command(
   DEPENDS ${headers} ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
   VERBATIM)
 
-add_library(tandem_runtime STATIC argument.cpp device.cpp host_device.cpp number.cpp prepare.cpp registry.cpp request.cpp rows.cpp variants.cpp vectors.cpp
+add_library(tandem_runtime STATIC argument.cpp device.cpp host_device.cpp number.cpp prepare.cpp registry.cpp request.cpp rows.cpp tokens.cpp variants.cpp vectors.cpp
                                   cuda/compiler.cpp cuda/device.cpp cuda/disk_cache.cpp embedded_headers.cpp)
 target_include_directories(tandem_runtime PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(tandem_runtime PUBLIC tandem::core PRIVATE ${CMAKE_DL_LIBS})
@@ -32,9 +32,7 @@ if(TARGET tandem::cpu)
 
   add_library(tandem_keyed STATIC EXCLUDE_FROM_ALL keyed/block.cpp keyed/keyed.cpp keyed/transform.cpp)
   target_link_libraries(tandem_keyed PUBLIC tandem_runtime)
-  # At -O2, g++ vectorises only the loops whose length it knows.
-  target_compile_options(tandem_keyed PRIVATE ${TANDEM_STRICT_OPTIONS} -fno-trapping-math
-                                              $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+  target_compile_options(tandem_keyed PRIVATE ${TANDEM_STRICT_OPTIONS} ${TANDEM_VECTORISED})
   target_compile_definitions(tandem_keyed PRIVATE TANDEM_STRICT_FLAGS)
   set_target_properties(tandem_keyed PROPERTIES UNITY_BUILD ON)
 endif()

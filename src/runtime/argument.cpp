@@ -119,6 +119,17 @@ void check_broadcast(const ArrayView& array, std::span<const uint64_t> shape) {
   }
 }
 
+bool add_axes(std::span<const ArrayView* const, detail::MOST_PARAMETERS> views,
+              std::span<const uint64_t> shape, detail::ParameterArrays& arrays) {
+  for (size_t from_last = 0; from_last < shape.size(); ++from_last) {
+    int64_t strides[detail::MOST_PARAMETERS];
+    for (size_t k = 0; k < views.size(); ++k)
+      strides[k] = views[k] != nullptr ? views[k]->broadcast_stride(from_last) : 0;
+    if (!arrays.add_axis(shape[shape.size() - 1 - from_last], strides)) return false;
+  }
+  return true;
+}
+
 std::vector<double> weights_of(const Variant& variant, const ArrayView& array) {
   const Conversion convert{variant, 0};
   if (array.on_device || array.shape.size() != 1) convert.throw_invalid("must be a list on the host");

@@ -36,6 +36,11 @@ std::optional<Shape> broadcast_shape(std::span<const Argument> arguments);
 // Throws unless the array broadcasts to this shape.
 void check_broadcast(const ArrayView& array, std::span<const uint64_t> shape);
 
+// Gives `arrays` the axes of a shape that these broadcast to. Some may be null. It returns false if too many
+// axes remain after joining those that continue one another.
+bool add_axes(std::span<const ArrayView* const, detail::MOST_PARAMETERS> views,
+              std::span<const uint64_t> shape, detail::ParameterArrays& arrays);
+
 // A list on the host as doubles, for the first parameter of `variant`.
 std::vector<double> weights_of(const Variant& variant, const ArrayView& array);
 

@@ -22,6 +22,10 @@ class CpuDevice : public InHostMemory {
     places_on(where_, out, count, order, places);
   }
 
+  void draw_tokens(const detail::categorical::Job& job, Type logits) override {
+    with_float_type(logits, [&]<class T>(T /*value*/) { run_categorical<T>(where_, job, {}); });
+  }
+
   void finish_vectors(const VectorKind& kind, const VectorArray& array) override {
     kind.finish_on_cpu(where_, array);
   }

@@ -102,6 +102,11 @@ void Device::consume(const AnyDistribution& /*distribution*/, const AnyEngine& /
   throw Unavailable("tandem: " + name() + " fills only arrays");
 }
 
+void Device::draw_tokens(const detail::categorical::Job& /*job*/, Type /*logits*/) {
+  if (this != &dry_run())
+    throw Unavailable("tandem: the run-time layer draws tokens on the CPU and on CUDA only");
+}
+
 void Device::finish_vectors(const VectorKind& kind, const VectorArray& array) {
   each(array.region.size(), {kind.kernel, &array, sizeof(array), kind.finish_on_host});
 }

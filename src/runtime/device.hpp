@@ -3,6 +3,7 @@
 
 #include "runtime/argument.hpp"
 #include "runtime/script.hpp"
+#include "tandem/categorical/job.hpp"
 #include "tandem/distribution/permutation.hpp"
 #include "tandem/fill/backend.hpp"
 #include "tandem/stream/slice.hpp"
@@ -81,6 +82,9 @@ class Device {
   // A card's fill from position 0, into a sink that is not an array. `rows` is null for one stream.
   virtual void consume(const AnyDistribution& distribution, const detail::AnyEngine& engine,
                        const RowStreams* rows, const Slice& slice, const AnySink& sink);
+
+  // The job has some tokens, and its logits are floats of this type.
+  virtual void draw_tokens(const detail::categorical::Job& job, Type logits);
 
   // The second step of a fill of vectors, which are not empty.
   virtual void finish_vectors(const VectorKind& kind, const detail::VectorArray& array);

@@ -44,12 +44,6 @@ void move_memory(ArrayView& array, const void* copy, bool on_device) {
   array.on_device = on_device;
 }
 
-std::shared_ptr<const void> upload(Device& device, ArrayView& array) {
-  std::shared_ptr<const void> copy = device.upload(array.memory().first, array.memory().bytes);
-  move_memory(array, copy.get(), true);
-  return copy;
-}
-
 // Lays out arrays of parameters, checks them, and puts them where the device reads them.
 class ArrayPreparer {
  public:
@@ -148,13 +142,9 @@ class ArrayPreparer {
       arrays.arrays[k] = {columns_[k].taken ? columns_[k].view.data : nullptr,
                           columns_[k].less_one ? ~uint64_t{0} : scalars_[k],
                           {}};
-    for (size_t from_last = 0; from_last < request_.shape.size(); ++from_last) {
-      int64_t strides[MOST_PARAMETERS];
-      for (unsigned k = 0; k < MOST_PARAMETERS; ++k) strides[k] = stride_of(columns_[k], from_last);
-      if (!arrays.add_axis(request_.shape[request_.shape.size() - 1 - from_last], strides))
-        return std::nullopt;
-    }
-    return arrays;
+    const ArrayView* views[MOST_PARAMETERS];
+    for (unsigned k = 0; k < MOST_PARAMETERS; ++k) views[k] = columns_[k].taken ? &columns_[k].view : nullptr;
+    return add_axes(views, request_.shape, arrays) ? std::optional(arrays) : std::nullopt;
   }
 
   // Only a whole array has that many axes, so these copies are as long as the output.
@@ -247,6 +237,12 @@ std::vector<double> table_parameters(const Variant& variant, std::span<const Arg
 }
 
 }  // namespace
+
+std::shared_ptr<const void> upload(Device& device, ArrayView& array) {
+  std::shared_ptr<const void> copy = device.upload(array.memory().first, array.memory().bytes);
+  move_memory(array, copy.get(), true);
+  return copy;
+}
 
 std::shared_ptr<const void> download(Device& device, const Conversion& convert, ArrayView& array) {
   check_on_device(device, convert, array);

@@ -66,6 +66,9 @@ void run_then_free(bool quick, Unlock unlock, const Work& work, const std::funct
   run_blocking(quick, unlock, free);
 }
 
+// Makes an array on the host a view of a copy on the device, whose owner it returns.
+std::shared_ptr<const void> upload(Device& device, ArrayView& array);
+
 // Makes a parameter that is on the device a view of a copy on the host, whose owner it returns.
 std::shared_ptr<const void> download(Device& device, const Conversion& convert, ArrayView& array);
 

@@ -46,12 +46,8 @@ KeyChain make_chain(Device& device, const Rows& rows, std::vector<std::shared_pt
     }
   }
 
-  for (size_t from_last = 0; from_last < rows.shape.size(); ++from_last) {
-    int64_t strides[MOST_PARAMETERS] = {};
-    for (unsigned k = 0; k < count; ++k) strides[k] = views[k]->broadcast_stride(from_last);
-    require<std::length_error>(chain.arrays.add_axis(rows.shape[rows.shape.size() - 1 - from_last], strides),
-                               "tandem: arrays of indices have at most 8 separate axes");
-  }
+  require<std::length_error>(add_axes(views, rows.shape, chain.arrays),
+                             "tandem: arrays of indices have at most 8 separate axes");
 
   for (const KeyChain::Link& link : std::span(chain.links, chain.length)) {
     if (link.array != KeyChain::NO_ARRAY && !views[link.array]->on_device)

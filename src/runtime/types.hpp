@@ -68,6 +68,14 @@ constexpr auto with_type(Type type, const Use& use) {
   // NOLINTEND(bugprone-branch-clone)
 }
 
+// The same for a type that is known to be a float.
+template <class Use>
+void with_float_type(Type type, const Use& use) {
+  with_type(type, [&]<class T>(T value) {
+    if constexpr (std::is_floating_point_v<detail::RealOf<T>>) use(value);
+  });
+}
+
 template <class T>
 inline constexpr Type type_of = [] {
   Type type = Type::boolean;

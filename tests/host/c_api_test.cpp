@@ -23,6 +23,37 @@ bool refused(int status, const char* words) {
   return status != 0 && std::string_view(tandem_error()).contains(words);
 }
 
+TEST(CApi, Tokens) {
+  const float entries[] = {0, 1, 0.5F, 1, 2, 0, 1, 1, 1, 0, 0, 2};
+  const uint64_t seeds[] = {7, 8, 9};
+  const int32_t top_ks[] = {0, 2, 3};
+  const tandem_logits logits = {entries, "f32", 3, 4, 0, 0};
+  tandem_sampling sampling = tandem_plain_sampling();
+  sampling.temperature = 2;
+  sampling.top_ks = top_ks;
+  tandem_rng c = tandem_seed(5, 0);
+  Rng cpp(5);
+  for (const uint64_t step : {1, 2, 3, 4}) {
+    const uint64_t positions[] = {step, step, step};
+    std::array<int64_t, 9> found{};
+    std::array<int64_t, 9> expected{};
+    ASSERT_EQ(tandem_categorical(nullptr, found.data(), &logits, &c, nullptr), 0);
+    ASSERT_EQ(tandem_categorical_split(nullptr, &found[3], &logits, &c, seeds, nullptr, &sampling), 0);
+    ASSERT_EQ(tandem_categorical_split(nullptr, &found[6], &logits, &c, seeds, positions, &sampling), 0);
+    tandem::categorical(Cpu{}, expected.data(), Logits{entries, 3, 4}, cpp);
+    categorical_split(Cpu{}, &expected[3], Logits{entries, 3, 4}, cpp, seeds, {2, top_ks});
+    categorical_split(Cpu{}, &expected[6], Logits{entries, 3, 4}, cpp, seeds, positions, {2, top_ks});
+    EXPECT_EQ(found, expected);
+  }
+  int64_t tokens[3];
+  sampling.top_p = 2;
+  EXPECT_TRUE(refused(tandem_categorical(nullptr, tokens, &logits, &c, &sampling), "top_p"));
+  EXPECT_TRUE(refused(tandem_categorical(nullptr, nullptr, &logits, &c, nullptr), "null"));
+  EXPECT_TRUE(
+      refused(tandem_categorical_split(nullptr, tokens, &logits, &c, nullptr, nullptr, nullptr), "null"));
+  EXPECT_TRUE(equal(c, cpp));
+}
+
 TEST(CApi, EveryExampleByName) {
   for (const std::string& words : examples()) {
     std::istringstream in(words);

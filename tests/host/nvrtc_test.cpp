@@ -7,6 +7,7 @@
 
 #include "runtime/cuda/disk_cache.hpp"
 #include "runtime/cuda/fill_launch.hpp"
+#include "runtime/cuda/token_launch.hpp"
 #include "runtime/replay.hpp"
 #include "support/devices.hpp"
 
@@ -156,6 +157,14 @@ TEST_F(Nvrtc, CompilesTheKernelsOfRowsAndOrders) {
 TEST_F(Nvrtc, CompilesTheLawsOfVectors) {
   for (DistributionId id = 0; id < distribution_count(); ++id) {
     if (gives_vectors(id)) device.finish_vectors(*variant_of(id, usual_type(id)).vectors, {});
+  }
+}
+
+TEST_F(Nvrtc, CompilesTheKernelsOfTokens) {
+  detail::categorical::Job job{};
+  for (const auto& [categories, type] : {std::pair(5, Type::f16), std::pair(50000, Type::f64)}) {
+    job.categories = categories;
+    Compiling::build(cuda::TokenLaunch(job, type).name());
   }
 }
 

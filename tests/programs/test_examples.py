@@ -112,6 +112,18 @@ def test_transformer_on_a_card():
     assert transformer("--device=cuda")[0] == transformer()[0]
 
 
+def generated(*options):
+    return run(sys.executable, ROOT / "examples/generate_text.py", *options, env=PYTHON).stdout.splitlines()
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_a_request_gets_its_text_in_any_batch(device):
+    cuda_library("torch") if device == "cuda" else pytorch()
+    together = generated("--tiny", f"--device={device}", "a", "a", "long")
+    assert len(set(together)) == 3
+    assert generated("--tiny", "--first-seed=2", "a") == together[1:2]
+
+
 def test_cupy_kernel():
     need_cuda_device()
     pytest.importorskip("cupy")

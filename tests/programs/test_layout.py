@@ -16,6 +16,7 @@ LAYERS = [
     "stream",
     "distribution",
     "generator",
+    "categorical",
     "core.hpp exact.hpp philox.hpp torch",
     "distributions.hpp state_io.hpp",
     "catalogue.hpp fill gpu",

@@ -86,13 +86,13 @@ struct Backend<Where> {
   template <class PlanType, class Sink>
   static void run(const Where& where, const PlanType& plan, const Region& region, const Sink& sink,
                   NoWait /*wait*/) {
-    launch(where, gpu::FillKernel<PlanType, Sink>(plan, region, sink));
+    in_groups(where, gpu::FillKernel<PlanType, Sink>(plan, region, sink));
   }
 
   template <class PlanType, class Sink>
   static void run_tiles(const Where& where, const PlanType& plan, const Region& region, const Sink& sink,
                         NoWait /*wait*/) {
-    launch(where, gpu::TileKernel<PlanType, Sink>(plan, region, sink));
+    in_groups(where, gpu::TileKernel<PlanType, Sink>(plan, region, sink));
   }
 
   template <class Function>
@@ -101,9 +101,8 @@ struct Backend<Where> {
                 cuda_each<Function>, function, count);
   }
 
- private:
   template <class Kernel>
-  static void launch(const Where& where, const Kernel& kernel) {
+  static void in_groups(const Where& where, const Kernel& kernel, NoWait /*wait*/ = {}) {
     cuda_launch(stream_of(where), kernel.groups(), Kernel::THREADS, cuda_fill<Kernel>, kernel);
   }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tandem/distributions.hpp"
+#include "tandem/fill/categorical.hpp"
 #include "tandem/fill/fill.hpp"
 #include "tandem/fill/fused.hpp"
 #include "tandem/fill/permutation.hpp"

@@ -19,6 +19,7 @@ namespace tandem::detail {
 //   nothing(where, wait)                    an empty fill
 //   run(where, plan, region, sink, wait)    the elements of a region
 //   has_tiles, run_tiles(...)               the same for a slice that gpu/tile_layout.hpp suits
+//   in_groups(where, kernel, wait)          with tiles: a kernel whose groups need local memory, but no warps
 //   each(where, count, function, wait)      `function(i)` for every i below `count`, in any order
 template <class Where>
 struct Backend;

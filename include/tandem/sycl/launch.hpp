@@ -65,9 +65,9 @@ struct SyclTeamKernel {
   }
 };
 
-// Tiles need no warps, so they run on any device.
+// For a kernel that needs no warps, and so runs on any device.
 template <class Kernel>
-struct SyclTileKernel {
+struct SyclGroupKernel {
   Kernel kernel;
   uint64_t first_group;
   sycl::local_accessor<typename Kernel::LocalMemory, 1> memory;
@@ -226,10 +226,16 @@ struct Backend<Where> {
     using Kernel = gpu::TileKernel<PlanType, Sink>;
     if (!has_local_memory(shaped(where), sizeof(typename Kernel::LocalMemory)))
       return run(where, plan, region, sink, wait);
-    const Kernel kernel(plan, region, sink);
+    return in_groups(where, Kernel(plan, region, sink), wait, sink);
+  }
+
+  // `sink` is for the buffer that it may need.
+  template <class Kernel, class Sink = NoWait>
+  static sycl::event in_groups(const Where& where, const Kernel& kernel, const Wait& wait,
+                               const Sink& sink = {}) {
     return launch(where, kernel.groups(), Kernel::THREADS, sink, wait,
                   [&](uint64_t first, sycl::handler& handler) {
-                    return SyclTileKernel<Kernel>{kernel, first, {1, handler}};
+                    return SyclGroupKernel<Kernel>{kernel, first, {1, handler}};
                   });
   }
 

@@ -68,6 +68,9 @@ class JaxKeyed(Keyed):
             raise TypeError(f"expected real numbers or an array of them, not {value!r:.40}")
         return array
 
+    def _constant(self, value: Any) -> Any:
+        return jax.lax.stop_gradient(value) if isinstance(value, jax.core.Tracer) else value
+
     def _type_name(self, dtype: Any) -> str:
         if dtype in (int, float):
             return str(jax.dtypes.canonicalize_dtype(dtype).name)

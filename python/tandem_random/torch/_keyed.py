@@ -72,6 +72,9 @@ class TorchKeyed(Keyed):
             raise TypeError(f"expected real numbers or a tensor of them, not {value!r:.40}")
         return torch.as_tensor(array.copy(), device="cpu")
 
+    def _constant(self, value: Any) -> Any:
+        return value.detach() if isinstance(value, torch.Tensor) else value
+
     def _type_name(self, dtype: Any) -> str:
         return NAMES[torch_type(dtype)]
 

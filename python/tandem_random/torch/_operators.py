@@ -176,30 +176,31 @@ class _Transformable(_Eager):
 
 
 class Draw(Operator):
-    """The parameters that are tensors are in their places among `a` to `d`, and the others among `w` to `z`."""
+    """The parameters that are tensors are in their places among `a` to `e`, and the others among `v` to `z`."""
 
     name = "draw"
     schema = (
-        "(Tensor key, Tensor? a, Tensor? b, Tensor? c, Tensor? d, str law, Scalar w, Scalar x, Scalar y, Scalar z, "
+        "(Tensor key, Tensor? a, Tensor? b, Tensor? c, Tensor? d, Tensor? e, str law, "
+        "Scalar v, Scalar w, Scalar x, Scalar y, Scalar z, "
         "SymInt[] shape, ScalarType dtype, Device device, SymInt[] whole, SymInt[] start) -> Tensor"
     )
-    tensor_count = 5
+    tensor_count = 6
 
     def of_values(self, key: torch.Tensor, law: str, values: Sequence[Any], *result: Any) -> torch.Tensor:
         tensors = [each if isinstance(each, torch.Tensor) else None for each in values]
         numbers = [0 if isinstance(each, torch.Tensor) else each for each in values]
-        spare = 4 - len(values)
+        spare = 5 - len(values)
         return self(key, *tensors, *[None] * spare, law, *numbers, *[0] * spare, *result)
 
     def kernel(self, *arguments: Any) -> torch.Tensor:
-        law, (shape, dtype, device, whole, start) = arguments[5], arguments[10:]
+        law, (shape, dtype, device, whole, start) = arguments[6], arguments[12:]
         out = torch.empty(shape, dtype=dtype, device=device)
-        fill(out, law, arguments[0], _values(arguments[1:5], arguments[5:10]), whole, start)
+        fill(out, law, arguments[0], _values(arguments[1:6], arguments[6:12]), whole, start)
         return out
 
     def fake(self, *arguments: Any) -> torch.Tensor:
-        law, (shape, dtype, device, _, _) = arguments[5], arguments[10:]
-        check_draw(LAWS[law], _values(arguments[1:5], arguments[5:10]), dtype)
+        law, (shape, dtype, device, _, _) = arguments[6], arguments[12:]
+        check_draw(LAWS[law], _values(arguments[1:6], arguments[6:12]), dtype)
         return torch.empty(shape, dtype=dtype, device=device)
 
     def batch(self, size: int, tensors: list[Any], options: Sequence[Any]) -> torch.Tensor:
@@ -211,13 +212,13 @@ class Draw(Operator):
         return self.operator(*tensors, law, *numbers, [size, *shape], dtype, device, whole, start)
 
     def to_save(self, tensors: Sequence[Any], options: Sequence[Any], wanted: Sequence[bool]) -> Sequence[Any]:
-        for k in range(4):
+        for k in range(5):
             if wanted[k + 1]:
                 slope_of(LAWS[options[0]], k)
         return tensors
 
     def scale(self, v: torch.Tensor, k: int, saved: Sequence[Any], options: Sequence[Any]) -> torch.Tensor:
-        law, (shape, dtype, *place) = options[0], options[5:]
+        law, (shape, dtype, *place) = options[0], options[6:]
 
         def draw(name: str, *values: Any) -> torch.Tensor:
             return self.of_values(saved[0], name, values, shape, TYPES[slope_type(NAMES[dtype])], *place)

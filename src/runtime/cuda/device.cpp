@@ -4,6 +4,7 @@
 
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/fill_launch.hpp"
+#include "runtime/cuda/token_launch.hpp"
 
 namespace tandem::runtime {
 namespace cuda {
@@ -161,6 +162,15 @@ class CudaDevice : public Device {
     const void* arguments[] = {kernel.function, &count};
     launch(card().kernel(&kernel.type, 0, [&] { return item_kernel_name(kernel.type, kernel.bytes); }),
            divide_up<uint64_t>(count, gpu::EACH_THREADS), gpu::EACH_THREADS, arguments);
+  }
+
+  void draw_tokens(const detail::categorical::Job& job, Type logits) override {
+    const InContext entered(card().context());
+    const TokenLaunch tokens(job, logits);
+    const uint64_t count = job.region.size();
+    const void* arguments[] = {&job, &count};
+    launch(card().kernel(tokens.type, 0, [&] { return tokens.name(); }), tokens.groups, tokens.threads,
+           arguments);
   }
 
   void consume(const AnyDistribution& d, const AnyEngine& engine, const RowStreams* rows, const Slice& slice,

@@ -9,6 +9,7 @@
 #include "tandem/distribution/multivariate_normal.hpp"
 #include "tandem/distribution/vector_counts.hpp"
 #include "tandem/distributions.hpp"
+#include "tandem/gpu/categorical_kernel.hpp"
 #include "tandem/gpu/walk_kernel.hpp"
 #include "tandem/philox.hpp"
 #include "tandem/torch/layout.hpp"

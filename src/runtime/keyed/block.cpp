@@ -74,13 +74,18 @@ void draw_block(Device& device, const KeyedBlock& block, DistributionId id,
     request.shape = request.shape.first(block.whole.size() - 1);
     request.component_stride = block.strides.back();
   }
+  serve_block(block, request, draw);
+}
+
+void serve_block(const KeyedBlock& block, Request request,
+                 void (*serve)(const Request&, AnyGenerator&, Unlock)) {
   const Slice slice = block.slice(request.shape.size());
   request.slice = &slice;
 
   AnyGenerator rng = Rng::from_key(block.has_one_known_key() ? *block.keys : Key{});
   const Rows rows = {block.rows_shape(), {}, block.key_view()};
   if (!block.has_one_known_key()) request.rows = &rows;
-  draw(request, rng);
+  serve(request, rng, nullptr);
 }
 
 }  // namespace tandem::runtime

@@ -33,6 +33,10 @@ struct KeyedBlock {
   bool keys_on_card;
 };
 
+// Gives the request the block's slice, and its generator or rows.
+void serve_block(const KeyedBlock& block, Request request,
+                 void (*serve)(const Request&, AnyGenerator&, Unlock));
+
 // Draws a distribution into `out`, which is laid out as `block` says.
 void draw_block(Device& device, const KeyedBlock& block, DistributionId id,
                 std::span<const Argument> parameters, bool excludes_last, void* out, Type type);

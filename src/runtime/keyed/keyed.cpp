@@ -2,6 +2,7 @@
 
 #include "runtime/keyed/items.hpp"
 #include "runtime/keyed/transform.hpp"
+#include "runtime/tokens.hpp"
 #include "tandem/cpu/rows.hpp"
 
 namespace tandem::runtime {
@@ -149,16 +150,27 @@ void run_keyed(const KeyedCall& call) {
   if (call.name == "split" || call.name == "sub") return derive_children(device, call, block);
   if (call.name == "sample") return draw_samples(device, call, block);
   if (call.name == "weighted_sample") return draw_weighted_samples(device, call, block);
+  if (call.name == "categorical")
+    return serve_block(block, {device, 0, call.out.type, call.arguments, false, call.out.data, block.whole},
+                       draw_tokens);
   draw_distribution(device, call, block);
 }
 
-void check_keyed(std::string_view name, Type type, std::span<const Argument> numbers, bool are_all_known) {
-  if (name == "dropout") return check_dropout(type, argument<Number>(numbers, 0).real<double>());
+void check_keyed(std::string_view name, Type type, std::span<const std::optional<Number>> known) {
+  if (name == "dropout") return check_dropout(type, known.empty() ? 0 : known[0].value_or(0).real<double>());
   if (name == "round_stochastic") return check_rounding(type);
   if (name == "split" || name == "sub" || name.ends_with("sample")) return;
+  std::vector<Argument> numbers;
+  for (unsigned k = 0; k < known.size(); ++k) {
+    const std::optional<Number>& number = known[k];
+    if (!number) continue;
+    if (name == "categorical" && k != 0) check_sampling_option(k - 1, *number);
+    numbers.emplace_back(*number);
+  }
+  if (name == "categorical") return;
   const DistributionId id = distribution_for(name);
   variant_of(id, type);
-  if (are_all_known) prepare({dry_run(), id, type, numbers, name == "integers"});
+  if (numbers.size() == known.size()) prepare({dry_run(), id, type, numbers, name == "integers"});
 }
 
 }  // namespace tandem::runtime

@@ -24,6 +24,7 @@ struct OutputView {
 // | "split", "sub"     | the index        | the child's four words; a negative number is taken mod 2^64   |
 // | "sample"           | n                | along the last axis, the start of one permutation after another |
 // | "weighted_sample"  | the weights      | different indices, as int64                                   |
+// | "categorical"      | see tokens.hpp   | tokens, as int64                                              |
 // | "dropout"          | x, p             | see keyed/elementwise.hpp; `x` is laid out as `out` is        |
 // | "round_stochastic" | x                | likewise                                                      |
 struct KeyedCall {
@@ -42,7 +43,7 @@ struct KeyedCall {
 
 void run_keyed(const KeyedCall& call);
 
-// Throws what a call with these numbers as its arguments would, for an `out` of this type.
-void check_keyed(std::string_view name, Type type, std::span<const Argument> numbers, bool are_all_known);
+// Throws what a call would, as far as the type of `out` shows it, and those arguments that are known numbers.
+void check_keyed(std::string_view name, Type type, std::span<const std::optional<Number>> known);
 
 }  // namespace tandem::runtime

@@ -167,10 +167,9 @@ void dropout(const KeyedCall& call, const KeyedBlock& block, const ArrayView& x,
   if (call.card == nullptr)
     return transform_on_host(call, block, x, noise,
                              [&](const Piece& each) { dropout_piece(each, type, factor); });
-  with_type(type, [&]<class T>(T /*value*/) {
-    if constexpr (!is_integer<T> && !std::is_same_v<T, bool>)
-      transform_on_card<BernoulliSampler<Rounded<double>>, T, T>(call, block, x, noise,
-                                                                 Dropout<T>{static_cast<RealOf<T>>(factor)});
+  with_float_type(type, [&]<class T>(T /*value*/) {
+    transform_on_card<BernoulliSampler<Rounded<double>>, T, T>(call, block, x, noise,
+                                                               Dropout<T>{static_cast<RealOf<T>>(factor)});
   });
 }
 

@@ -86,7 +86,9 @@ TANDEM_FN T fma(T a, T b, T c) {
 
 template <class T>
 TANDEM_FN T div(T a, T b) {
-#if defined(TANDEM_HOST_X86)
+#if defined(TANDEM_STRICT_FLAGS)
+  return a / b;
+#elif defined(TANDEM_HOST_X86)
   if constexpr (sizeof(T) == 4) {
     asm(TANDEM_X86_BINARY("divss") : "+x"(a) : "x"(b));
   } else {
