@@ -36,14 +36,16 @@ tidy() {
     *vector.cpp)
       [[ $(uname -m) == x86_64 ]] && flags+=(-march=skylake-avx512 -DTANDEM_VECTOR_BYTES=64) || flags+=(-DTANDEM_VECTOR_BYTES=16)
       flags+=(-DTANDEM_KERNELS=avx512_kernels -DTANDEM_SWEEP_CHUNKS=16) ;;
+    */loops.cpp) flags+=(-DTANDEM_LOOPS=baseline_loops) ;;
     *exact_in_lanes*)
       [[ $(uname -m) == x86_64 ]] || { echo "SKIPPED: clang-tidy on $file, which is for x86"; return; }
       flags+=(-march=haswell -maes) ;;
     *with_openmp*) flags+=(-idirafter "$(g++ -print-file-name=include)" '-D__malloc__(deallocator)=__malloc__') ;;
     *tandem_cpu.dir*) flags+=(-DTANDEM_X86_KERNELS) ;;
-    *langevin*) flags+=(-isystem "$(mpicxx --showme:incdirs | cut -d' ' -f1)" -DOMPI_SKIP_MPICXX) ;;
+    *langevin* | *pricer*) flags+=(-isystem "$(mpicxx --showme:incdirs | cut -d' ' -f1)" -DOMPI_SKIP_MPICXX) ;;
     python/* | *_native.dir*)
       flags+=(-isystem "$(in_package nanobind include)" -isystem "$(in_package numpy _core/include)" -isystem "$(in_package tvm_ffi include)")
+      flags+=(-isystem "$(in_package jaxlib include)")
       flags+=(-isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')") ;;
   esac
   clang-tidy --quiet "$file" -- "${flags[@]}" "${library[@]}" 2> >(grep -v ' generated' >&2)

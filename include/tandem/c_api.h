@@ -195,6 +195,22 @@ int tandem_categorical_split(const tandem_where* where, int64_t* tokens, const t
                              const tandem_rng* rng, const uint64_t* seeds, const uint64_t* positions,
                              const tandem_sampling* sampling);
 
+/* Exact sums */
+
+/* A sum with no rounding error. All zeros is the empty one. It may be copied, and sent to another process. */
+typedef struct tandem_sum {
+  int64_t opaque[72];
+} tandem_sum;
+
+/* Adds an array that is where the call runs. `sum` is on the host, so these wait for a card. */
+int tandem_sum_add_f32(const tandem_where* where, tandem_sum* sum, const float* array, uint64_t n);
+int tandem_sum_add_f64(const tandem_where* where, tandem_sum* sum, const double* array, uint64_t n);
+int tandem_sum_merge(tandem_sum* sum, const tandem_sum* other);
+
+/* Rounded once, to nearest. A null pointer gives NaN. */
+float tandem_sum_f32(const tandem_sum* sum);
+double tandem_sum_f64(const tandem_sum* sum);
+
 #include "tandem/c_distributions.h"
 
 #pragma GCC visibility pop

@@ -12,5 +12,6 @@
 #include "tandem/cpu/categorical.hpp"
 #include "tandem/cpu/rows.hpp"
 #include "tandem/cpu/shuffle.hpp"
+#include "tandem/cpu/sum.hpp"
 #include "tandem/cpu/vectors.hpp"
 #include "tandem/fill/all.hpp"

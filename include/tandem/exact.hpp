@@ -4,13 +4,14 @@
 //
 // They take a float or a double, and an integer counts as a double. Every argument has a result, with
 // infinities and NaN where C gives them. That NaN is always the positive, quiet one without a payload.
-// base/exact.hpp has the arithmetic, which this includes.
+// This includes the arithmetic of base/exact.hpp, and `exact::Sum`.
 #pragma once
 
 #include "tandem/base/cxx20.hpp"
 
 #include "tandem/math/sine.hpp"
 #include "tandem/math/whole_range.hpp"
+#include "tandem/sum/sum.hpp"
 
 namespace tandem {
 namespace detail {

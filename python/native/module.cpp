@@ -166,6 +166,21 @@ void bind_order(nb::module_& module) {
           "places"_a, "out"_a.none());
 }
 
+// Of floats or doubles without gaps, on the host or a card.
+double exact_sum(nb::handle array, bool as_float, unsigned threads) {
+  const View terms(array, false);
+  if (terms.type != Type::f32 && terms.type != Type::f64) throw TypeMismatch("an exact sum takes floats");
+  require(is_packed(terms.shape, terms.strides), "the array must be contiguous");
+  const uint64_t n = product_of(terms.shape);
+  const std::shared_ptr<Device> device = terms.on_host()
+                                             ? cpu_device(threads, signal_poll())
+                                             : cuda_device(terms.ordinal, terms.own_stream.value_or(nullptr));
+  exact::Sum sum;
+  run_blocking(terms.on_host() && n < QUICK_VALUES, without_gil,
+               [&] { sum = device->sum_array(terms.data, terms.type, n); });
+  return as_float ? sum.value<float>() : sum.value();
+}
+
 struct Replay {
   Replay(uint64_t seed, uint64_t offset, uint64_t tmax, unsigned threads)
       : state(seed, offset, tmax), host(cpu_device(threads, signal_poll())) {}
@@ -232,5 +247,9 @@ NB_MODULE(_native, module) {
   tandem::python::bind_source(module);
   tandem::python::bind_replay(module);
   tandem::python::bind_keyed(module);
+  module.def("exact_sum", [](nanobind::handle array, bool as_float, unsigned threads) {
+    return tandem::python::unless_exiting(
+        [&] { return tandem::python::exact_sum(array, as_float, threads); });
+  });
   module.attr("NumpyBase") = tandem::python::NumpyBase::make_class();
 }

@@ -8,6 +8,7 @@ from ._distributions import Part
 from ._generator import Generator
 from ._native import torch_tmax
 from ._order import Order
+from ._sum import exact_sum
 from ._torch_replay import TorchReplay
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "TorchReplay",
     "Walks",
     "built_with_cuda",
+    "exact_sum",
     "get_include",
     "torch_tmax",
 ]

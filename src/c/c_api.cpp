@@ -251,6 +251,20 @@ void sample_tokens(const tandem_where* where, void* tokens, const tandem_logits*
               rng);
 }
 
+// Adds what `make()` returns.
+template <class Make>
+int add_to(tandem_sum* sum, const Make& make) {
+  return guarded([&] {
+    require(sum != nullptr, "tandem: sum is null");
+    *sum = std::bit_cast<tandem_sum>(std::bit_cast<exact::Sum>(*sum) += make());
+  });
+}
+
+template <class T>
+T value_of(const tandem_sum* sum) {
+  return sum != nullptr ? std::bit_cast<exact::Sum>(*sum).value<T>() : std::numeric_limits<T>::quiet_NaN();
+}
+
 // A `tandem_walk` of zeros has the first alternative.
 using AnyWalk = std::variant<std::monostate, Walk<Tandem8x32>, Walk<Philox4x32>>;
 static_assert(std::is_trivially_copyable_v<AnyWalk> && sizeof(AnyWalk) <= sizeof(tandem_walk));
@@ -415,3 +429,21 @@ int tandem_categorical_split(const tandem_where* where, int64_t* tokens, const t
     sample_tokens(where, tokens, logits, own, {indices, positions != nullptr ? 2U : 1U}, sampling);
   });
 }
+
+int tandem_sum_add_f32(const tandem_where* where, tandem_sum* sum, const float* array, uint64_t n) {
+  return add_to(sum, [&] { return device_of(where)->sum_array(array, Type::f32, n); });
+}
+
+int tandem_sum_add_f64(const tandem_where* where, tandem_sum* sum, const double* array, uint64_t n) {
+  return add_to(sum, [&] { return device_of(where)->sum_array(array, Type::f64, n); });
+}
+
+int tandem_sum_merge(tandem_sum* sum, const tandem_sum* other) {
+  return add_to(sum, [&] {
+    require(other != nullptr, "tandem: the other sum is null");
+    return std::bit_cast<tandem::exact::Sum>(*other);
+  });
+}
+
+float tandem_sum_f32(const tandem_sum* sum) { return value_of<float>(sum); }
+double tandem_sum_f64(const tandem_sum* sum) { return value_of<double>(sum); }

@@ -13,12 +13,12 @@ if(NOT TANDEM_HIGHWAY_INCLUDE_DIR)
   set(TANDEM_HIGHWAY_INCLUDE_DIR ${fetched} CACHE PATH "" FORCE)
 endif()
 
-add_library(tandem_cpu STATIC baseline.cpp categorical.cpp cores.cpp dispatch.cpp drivers.cpp rows.cpp threads.cpp tiles.cpp vectors.cpp whole_order.cpp)
+add_library(tandem_cpu STATIC baseline.cpp categorical.cpp cores.cpp dispatch.cpp drivers.cpp rows.cpp sum.cpp threads.cpp tiles.cpp vectors.cpp whole_order.cpp)
 add_library(tandem::cpu ALIAS tandem_cpu)
 # By name, since finding Threads fails in a project that has enabled only CUDA or Fortran.
 target_link_libraries(tandem_cpu PUBLIC tandem::core PRIVATE pthread ${CMAKE_DL_LIBS})
 # Most of these files are small beside the headers that they share.
-set_target_properties(tandem_cpu PROPERTIES EXPORT_NAME cpu UNITY_BUILD ON)
+set_target_properties(tandem_cpu PROPERTIES EXPORT_NAME cpu UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(baseline.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS ${TANDEM_SCALAR_MAPS})
 
 target_compile_options(tandem_cpu PRIVATE ${TANDEM_STRICT_OPTIONS})
@@ -26,15 +26,15 @@ target_compile_options(tandem_cpu PRIVATE ${TANDEM_STRICT_OPTIONS})
 # In a build with sanitizers, these two checks would make the vector kernels take many minutes to compile.
 set(unchecked -fno-sanitize=pointer-overflow $<$<CXX_COMPILER_ID:GNU>:-fno-sanitize-address-use-after-scope>)
 
-function(tandem_add_token_kernels name)
-  add_library(tandem_${name}_tokens OBJECT token_kernels.cpp)
-  target_link_libraries(tandem_${name}_tokens PRIVATE tandem::core)
-  target_compile_options(tandem_${name}_tokens PRIVATE ${TANDEM_STRICT_OPTIONS} ${TANDEM_VECTORISED} -fno-lto ${ARGN})
-  target_compile_definitions(tandem_${name}_tokens PRIVATE TANDEM_TOKEN_KERNELS=${name}_tokens TANDEM_STRICT_FLAGS NDEBUG)
-  target_sources(tandem_cpu PRIVATE $<TARGET_OBJECTS:tandem_${name}_tokens>)
+function(tandem_add_loops name)
+  add_library(tandem_${name}_loops OBJECT loops.cpp)
+  target_link_libraries(tandem_${name}_loops PRIVATE tandem::core)
+  target_compile_options(tandem_${name}_loops PRIVATE ${TANDEM_STRICT_OPTIONS} ${TANDEM_VECTORISED} -fno-lto ${ARGN})
+  target_compile_definitions(tandem_${name}_loops PRIVATE TANDEM_LOOPS=${name}_loops TANDEM_STRICT_FLAGS NDEBUG)
+  target_sources(tandem_cpu PRIVATE $<TARGET_OBJECTS:tandem_${name}_loops>)
 endfunction()
 
-tandem_add_token_kernels(baseline)
+tandem_add_loops(baseline)
 
 function(tandem_add_kernels name vector_bytes sweep_chunks)
   add_library(tandem_${name} OBJECT vector.cpp)
@@ -44,7 +44,7 @@ function(tandem_add_kernels name vector_bytes sweep_chunks)
   target_compile_definitions(tandem_${name} PRIVATE TANDEM_KERNELS=${name}_kernels TANDEM_VECTOR_BYTES=${vector_bytes}
                                                     TANDEM_SWEEP_CHUNKS=${sweep_chunks} NDEBUG)
   target_sources(tandem_cpu PRIVATE $<TARGET_OBJECTS:tandem_${name}>)
-  tandem_add_token_kernels(${name} ${ARGN})
+  tandem_add_loops(${name} ${ARGN})
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

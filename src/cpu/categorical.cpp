@@ -1,9 +1,8 @@
 // Shares the rows of `categorical` among threads, and refuses the bad ones.
 #include "tandem/cpu/categorical.hpp"
 
-#include "kernel_table.hpp"
+#include "loop_table.hpp"
 #include "tandem/cpu/rows.hpp"
-#include "token_kernels.hpp"
 
 namespace tandem::detail::cpu {
 namespace {
@@ -12,16 +11,6 @@ using namespace categorical;
 
 constexpr uint64_t TASK_LOGITS = 1 << 20;
 constexpr uint64_t FEW_WORDS = 16;  // are quicker to make one by one than by a fill
-
-const TokenKernels& token_kernels([[maybe_unused]] const Kernels& kernels) {
-#if defined(TANDEM_X86_KERNELS)
-  if (&kernels == &avx512_kernels) return avx512_tokens;
-  if (&kernels == &avx2_kernels) return avx2_tokens;
-#elif defined(TANDEM_ARM_KERNELS)
-  if (&kernels == &neon_kernels) return neon_tokens;
-#endif
-  return baseline_tokens;
-}
 
 // The 128 bits of each token of the region.
 std::vector<Key> bits_of_tokens(const Cpu& where, const Job& job) {
@@ -102,7 +91,7 @@ class TokenTask {
 }  // namespace
 
 void draw_tokens(const Cpu& where, const Job& job, unsigned logit_type) {
-  const TokenKernel& kernel = token_kernels(kernels_for(where.instructions)).of_type[logit_type];
+  const TokenKernel& kernel = loops_for(where.instructions).tokens[logit_type];
   for (const KeyChain::Link& link : std::span(job.chain.links, job.chain.length)) {
     if (link.array != KeyChain::NO_ARRAY) refuse_negative_indices(job.chain, link);
   }

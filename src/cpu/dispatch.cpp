@@ -2,6 +2,7 @@
 #include <string>
 
 #include "kernel_table.hpp"
+#include "loop_table.hpp"
 
 namespace tandem {
 namespace {
@@ -59,6 +60,17 @@ const Kernels& detail::cpu::kernels_for(InstructionSet instructions) {
   if (kernels == nullptr)
     throw std::invalid_argument(std::string("tandem: this processor has no ") + name_of(instructions));
   return *kernels;
+}
+
+const detail::cpu::Loops& detail::cpu::loops_for(InstructionSet instructions) {
+  [[maybe_unused]] const Kernels* kernels = &kernels_for(instructions);
+#if defined(TANDEM_X86_KERNELS)
+  if (kernels == &avx512_kernels) return avx512_loops;
+  if (kernels == &avx2_kernels) return avx2_loops;
+#elif defined(TANDEM_ARM_KERNELS)
+  if (kernels == &neon_kernels) return neon_loops;
+#endif
+  return baseline_loops;
 }
 
 }  // namespace tandem

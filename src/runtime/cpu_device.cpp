@@ -26,6 +26,13 @@ class CpuDevice : public InHostMemory {
     with_float_type(logits, [&]<class T>(T /*value*/) { run_categorical<T>(where_, job, {}); });
   }
 
+  exact::Sum sum_array(const void* array, Type type, uint64_t n) override {
+    exact::Sum result;
+    type == Type::f32 ? tandem::sum_array(where_, &result, static_cast<const float*>(array), n)
+                      : tandem::sum_array(where_, &result, static_cast<const double*>(array), n);
+    return result;
+  }
+
   void finish_vectors(const VectorKind& kind, const VectorArray& array) override {
     kind.finish_on_cpu(where_, array);
   }

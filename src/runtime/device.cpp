@@ -107,6 +107,10 @@ void Device::draw_tokens(const detail::categorical::Job& /*job*/, Type /*logits*
     throw Unavailable("tandem: the run-time layer draws tokens on the CPU and on CUDA only");
 }
 
+exact::Sum Device::sum_array(const void* /*array*/, Type /*type*/, uint64_t /*n*/) {
+  throw Unavailable("tandem: the run-time layer sums arrays on the CPU and on CUDA only");
+}
+
 void Device::finish_vectors(const VectorKind& kind, const VectorArray& array) {
   each(array.region.size(), {kind.kernel, &array, sizeof(array), kind.finish_on_host});
 }

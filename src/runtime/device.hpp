@@ -8,6 +8,7 @@
 #include "tandem/fill/backend.hpp"
 #include "tandem/stream/slice.hpp"
 #include "tandem/stream/vectors.hpp"
+#include "tandem/sum/sum.hpp"
 
 namespace tandem {
 
@@ -85,6 +86,9 @@ class Device {
 
   // The job has some tokens, and its logits are floats of this type.
   virtual void draw_tokens(const detail::categorical::Job& job, Type logits);
+
+  // Of floats or doubles without gaps. It waits for the result.
+  virtual exact::Sum sum_array(const void* array, Type type, uint64_t n);
 
   // The second step of a fill of vectors, which are not empty.
   virtual void finish_vectors(const VectorKind& kind, const detail::VectorArray& array);

@@ -25,6 +25,7 @@ struct Target {
 }  // namespace tandem::test::on_cpu
 
 #include "back_ends/public_calls.hpp"
+#include "back_ends/sum_calls.hpp"
 #include "back_ends/token_calls.hpp"
 
 namespace tandem::test::on_cpu {

@@ -31,6 +31,7 @@ struct Target {
 }  // namespace tandem::test::on_cuda
 
 #include "back_ends/public_calls.hpp"
+#include "back_ends/sum_calls.hpp"
 #include "back_ends/token_calls.hpp"
 
 namespace tandem::test::on_cuda {

@@ -23,6 +23,26 @@ bool refused(int status, const char* words) {
   return status != 0 && std::string_view(tandem_error()).contains(words);
 }
 
+TEST(CApi, ExactSums) {
+  const double doubles[] = {1e300, 1, -1e300};
+  const float floats[] = {0x1p-24F, 0x1p-80F};
+  tandem_sum sum = {};
+  tandem_sum other = {};
+  ASSERT_EQ(tandem_sum_add_f64(nullptr, &sum, doubles, 3), 0);
+  ASSERT_EQ(tandem_sum_add_f32(nullptr, &other, floats, 2), 0);
+  ASSERT_EQ(tandem_sum_merge(&sum, &other), 0);
+  EXPECT_TRUE(refused(tandem_sum_add_f64(nullptr, &sum, nullptr, 3), "null"));
+  EXPECT_EQ(tandem_sum_f64(&sum), 1 + 0x1p-24);
+  EXPECT_EQ(tandem_sum_f32(&sum), 1 + 0x1p-23F);
+
+  static_assert(std::is_trivially_copyable_v<exact::Sum>);
+  auto cpp = std::bit_cast<exact::Sum>(sum);
+  cpp += ~uint64_t{0};
+  cpp += std::numeric_limits<int64_t>::min();
+  cpp += -0x1p63;
+  EXPECT_EQ(cpp.value(), 0x1p-24);
+}
+
 TEST(CApi, Tokens) {
   const float entries[] = {0, 1, 0.5F, 1, 2, 0, 1, 1, 1, 0, 0, 2};
   const uint64_t seeds[] = {7, 8, 9};

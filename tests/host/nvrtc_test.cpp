@@ -10,6 +10,7 @@
 #include "runtime/cuda/token_launch.hpp"
 #include "runtime/replay.hpp"
 #include "support/devices.hpp"
+#include "tandem/gpu/sum_kernel.hpp"
 
 namespace tandem::test {
 namespace {
@@ -166,6 +167,11 @@ TEST_F(Nvrtc, CompilesTheKernelsOfTokens) {
     job.categories = categories;
     Compiling::build(cuda::TokenLaunch(job, type).name());
   }
+}
+
+TEST_F(Nvrtc, CompilesAnArraysSum) {
+  using Kernel = detail::gpu::ArraySumKernel<float>;
+  Compiling::build(cuda::group_kernel_name(typeid(Kernel), sizeof(Kernel)));
 }
 
 TEST_F(Nvrtc, ASecondUseComesFromTheDiskAndACardMayBeTooOldOrNew) {

@@ -215,12 +215,12 @@ def test_float_and_integer_kernels_have_no_double_and_no_estimate(tmp_path, with
 
 
 def test_vector_code_is_invisible_to_the_linker():
-    objects = list((HOST / "src/cpu").rglob("vector.cpp.o"))
+    objects = [each for name in ("vector", "loops") for each in (HOST / "src/cpu").rglob(f"{name}.cpp.o")]
     assert objects
     for each in objects:
         symbols = run("nm", "--defined-only", "--extern-only", each).stdout.splitlines()
         assert [line for line in symbols if line.split()[1] in "TW"] == []
-        assert sum("_kernels" in line for line in symbols) == 1
+        assert sum("_kernels" in line or "_loops" in line for line in symbols) == 1
 
 
 @slow

@@ -1,10 +1,11 @@
+import os
 import signal
 import subprocess
 import sys
 import time
 
 import pytest
-from helpers import HOST, ROOT, built, cuda_library, need_cuda_device, pytorch, run, tool
+from helpers import CPU_LIBRARY, HOST, ROOT, built, cuda_library, need_cuda_device, pytorch, run, tool
 
 BACK_ENDS = ["cpu", "sycl", "cuda"]
 PYTHON = {"PYTHONPATH": str(HOST / "python")}
@@ -24,9 +25,12 @@ def test_sharded_weights(back_end):
 
 
 def langevin(back_end, ranks, path, steps):
-    program = built(f"langevin_{back_end}", back_end)
+    return over_mpi(built(f"langevin_{back_end}", back_end), ranks, path, steps)
+
+
+def over_mpi(program, ranks, path, count):
     alone = ["--mca", "plm", "isolated", "--mca", "btl", "self,vader", "--oversubscribe", "--allow-run-as-root"]
-    return [tool("mpirun"), *alone, "-n", str(ranks), program, path, str(steps)]
+    return [tool("mpirun"), *alone, "-n", str(ranks), program, path, str(count)]
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +56,35 @@ def test_langevin_killed_and_restarted(tmp_path):
     run(*langevin("cpu", 3, path, steps))
     run(*langevin("cpu", 1, expected, steps))
     assert path.read_bytes() == expected.read_bytes()
+
+
+PATHS, PRICE = 30011, "5.78581 0x1.724abbeeecc7fp+2\n"
+
+
+@pytest.mark.parametrize(("back_end", "ranks"), [("cpu", 1), ("cpu", 2), ("cpu", 3), ("sycl", 2), ("cuda", 1)])
+def test_the_price_on_any_ranks_and_back_end(tmp_path, back_end, ranks):
+    assert run(*over_mpi(built(f"pricer_{back_end}", back_end), ranks, tmp_path / "sum", PATHS)).stdout == PRICE
+
+
+def test_the_price_on_one_thread_and_after_a_restart(tmp_path):
+    program, path = built("pricer_cpu", "cpu"), tmp_path / "sum"
+    assert run(*over_mpi(program, 2, path, 777)).stdout != PRICE
+    one_core = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    assert run(*over_mpi(program, 1, path, PATHS)[:-3], *one_core, program, path, PATHS).stdout == PRICE
+
+
+MATRIX = [("g++", "-O0"), ("clang++-22", "-O3 -march=native -ffast-math"), ("g++", "-O3 -march=native")]
+
+
+@pytest.mark.parametrize(
+    ("compiler", "flags"),
+    [("g++", "-O3 -march=native -ffast-math"), *[pytest.param(*each, marks=pytest.mark.slow) for each in MATRIX]],
+)
+def test_the_price_under_other_flags(tmp_path, compiler, flags):
+    options = ["-std=c++20", "-Iinclude", "-DOMPI_SKIP_MPICXX", *flags.split()]
+    program = tmp_path / "pricer"
+    run(tool("mpicxx"), *options, "examples/pricer.cpp", CPU_LIBRARY, "-o", program, env={"OMPI_CXX": tool(compiler)})
+    assert run(*over_mpi(program, 1, tmp_path / "sum", PATHS)).stdout == PRICE
 
 
 def test_dropout_under_a_graph():

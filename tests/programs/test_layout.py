@@ -11,7 +11,7 @@ HEADERS = ROOT / "include/tandem"
 # A header may include only those of its own line, and of earlier ones.
 LAYERS = [
     "base",
-    "math",
+    "math sum",
     "engine",
     "stream",
     "distribution",

@@ -9,6 +9,7 @@ program fortran_test
   call rows()
   call refusals()
   call saved_state()
+  call exact_sums()
   call print_values()
 
 contains
@@ -139,6 +140,15 @@ contains
     call expect(a == b .and. restored%position() == 192, 'a restored generator')
     call children(2)%standard(b)
     call expect(a /= b, 'a child')
+  end subroutine
+
+  subroutine exact_sums()
+    real(real64) :: x(3, 2)
+    x = reshape([1d300, 5d0, 1d-300, -1d300, 7d0, 1d-300], [3, 2])
+    call expect(tandem_exact_sum(x) == 12, 'the sum of a matrix')
+    call expect(tandem_exact_sum(x(1:3:2, :)) == 2d-300, 'the sum of a section')
+    call expect(tandem_exact_sum(x(1:0, 1)) == 0, 'the empty sum')
+    call expect(tandem_exact_sum([1.0, 2.0**(-24), 2.0**(-80)]) == nearest(1.0, 1.0), 'one rounding')
   end subroutine
 
   subroutine print_values()

@@ -16,6 +16,10 @@ struct CudaTeam {
   __device__ static void sync() { __syncwarp(); }
   __device__ static uint32_t ballot(bool flag) { return __ballot_sync(ALL, flag ? 1 : 0); }
 
+  __device__ static void atomic_add(int64_t* to, int64_t amount) {
+    atomicAdd(reinterpret_cast<unsigned long long*>(to), static_cast<unsigned long long>(amount));
+  }
+
   template <class Word>
   __device__ static Word from_previous(Word word) {
     return __shfl_up_sync(ALL, word, 1);

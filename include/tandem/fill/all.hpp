@@ -8,6 +8,7 @@
 #include "tandem/fill/permutation.hpp"
 #include "tandem/fill/rows.hpp"
 #include "tandem/fill/slice.hpp"
+#include "tandem/fill/sum.hpp"
 #include "tandem/fill/tables.hpp"
 #include "tandem/fill/vectors.hpp"
 #include "tandem/philox.hpp"

@@ -34,6 +34,12 @@ class TileKernel {
 
   template <class Team>
   TANDEM_FN void operator()(const Team& team, LocalMemory& memory) const {
+    run(team, memory, sink_);
+  }
+
+  // With a sink of the thread's own, which has the strides of the kernel's.
+  template <class Team, class Own>
+  TANDEM_FN void run(const Team& team, LocalMemory& memory, const Own& sink) const {
     const auto& plan = plan_.resolve();
     const auto table = plan.sampler.table(LocalCopy<THREADS>{memory.table, team.thread()});
     const Tile tile = locate(team.group());
@@ -50,7 +56,7 @@ class TileKernel {
     TANDEM_ROLLED
     for (uint32_t run = layout_.across ? team.thread() - (slow * fast) : slow; run < tile.runs;
          run += layout_.threads_across)
-      map(plan, table, part_of(plan, tile, run), tile.length, along, memory);
+      map(plan, table, part_of(plan, tile, run, sink), tile.length, along, memory);
   }
 
  private:
@@ -123,15 +129,17 @@ class TileKernel {
   }
 
   // A run's part of the tile. Its units count from the first of `stretch`.
+  template <class Own>
   struct Part {
     Stretch stretch;
     uint64_t index;  // in the fill, of unit 0
     uint32_t bit;    // in local memory, likewise
-    Sink sink;       // likewise
+    Own sink;        // likewise
   };
 
-  template <class Resolved>
-  TANDEM_FN Part part_of(const Resolved& plan, const Tile& tile, uint32_t number) const {
+  template <class Resolved, class Own>
+  TANDEM_FN Part<Own> part_of(const Resolved& plan, const Tile& tile, uint32_t number,
+                              const Own& sink) const {
     const Run run = region_.run(tile.first_run + number);
     const Stretch stretch = stretch_of(plan, run.index + tile.first_element, tile.length);
     uint32_t bit =
@@ -141,19 +149,19 @@ class TileKernel {
       bit = static_cast<uint32_t>(stretch.position - (origin / BLOCK_BITS * BLOCK_BITS));
     }
     const int64_t along = static_cast<int64_t>(tile.first_element) - stretch.skipped;
-    return {stretch, run.index + static_cast<uint64_t>(along), bit, sink_.for_run(run).from(along)};
+    return {stretch, run.index + static_cast<uint64_t>(along), bit, sink.for_run(run).from(along)};
   }
 
-  template <class Table>
-  static TANDEM_FN Unit<S> attempt(const S& sampler, const Table& table, const Part& part, uint32_t unit,
+  template <class Table, class Own>
+  static TANDEM_FN Unit<S> attempt(const S& sampler, const Table& table, const Part<Own>& part, uint32_t unit,
                                    const LocalMemory& memory) {
     return first_attempt(sampler, table, read(memory, part.bit + (unit * UNIT_BITS)).word,
                          part.index + (uint64_t{unit} * S::values));
   }
 
   // Maps every `threads_along`-th unit, from `along` on.
-  template <class Resolved, class Table>
-  TANDEM_FN void map(const Resolved& plan, const Table& table, const Part& part, uint32_t length,
+  template <class Resolved, class Table, class Own>
+  TANDEM_FN void map(const Resolved& plan, const Table& table, const Part<Own>& part, uint32_t length,
                      uint32_t along, const LocalMemory& memory) const {
     const uint32_t step = layout_.threads_along;
     const uint32_t end = (part.stretch.skipped + length) / S::values;
@@ -187,23 +195,23 @@ class TileKernel {
   }
 
   // Returns a bit for each turn that missed.
-  template <class Table>
-  TANDEM_FN uint32_t map_whole(const S& sampler, const Table& table, const Part& part, uint32_t first,
+  template <class Table, class Own>
+  TANDEM_FN uint32_t map_whole(const S& sampler, const Table& table, const Part<Own>& part, uint32_t first,
                                uint32_t end, const LocalMemory& memory) const {
     const uint32_t step = layout_.threads_along;
     uint32_t missed = 0;
     uint32_t turn = 1;
     // An array's address is cheaper to step than to compute.
-    std::conditional_t<is_store<Sink>, Sink, const Sink&> sink = part.sink;
-    if constexpr (is_store<Sink>) sink = sink.from(int64_t{first} * S::values);
+    std::conditional_t<is_store<Own>, Own, const Own&> sink = part.sink;
+    if constexpr (is_store<Own>) sink = sink.from(int64_t{first} * S::values);
     for (uint32_t i = first; i < end; i += step, turn *= 2) {
       const Unit<S> unit = attempt(sampler, table, part, i, memory);
       TANDEM_UNROLL
       for (unsigned k = 0; k < S::values; ++k) {
-        if (Sink::rewritable || !unit.missed)
-          sink.put((is_store<Sink> ? 0 : int64_t{i} * S::values) + k, unit.value[k]);
+        if (Own::rewritable || !unit.missed)
+          sink.put((is_store<Own> ? 0 : int64_t{i} * S::values) + k, unit.value[k]);
       }
-      if constexpr (is_store<Sink>) sink = sink.from(int64_t{step} * S::values);
+      if constexpr (is_store<Own>) sink = sink.from(int64_t{step} * S::values);
       if (unit.missed) missed |= turn;
     }
     return missed;

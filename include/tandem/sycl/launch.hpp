@@ -24,6 +24,10 @@ struct SyclGroup {
   uint64_t group() const { return first_group + item.get_group_linear_id(); }
   unsigned thread() const { return item.get_local_linear_id(); }
   void sync_group() const { sycl::group_barrier(item.get_group()); }
+
+  static void atomic_add(int64_t* to, int64_t amount) {  // NOLINT(readability-non-const-parameter)
+    sycl::atomic_ref<int64_t, sycl::memory_order::relaxed, sycl::memory_scope::device>(*to).fetch_add(amount);
+  }
 };
 
 // The same in warps, whose threads need not be neighbours in the group.

@@ -134,6 +134,10 @@ KernelName item_kernel_name(const std::type_info& function, size_t bytes) {
   return {"cuda_each", name_in_source(function), bytes};
 }
 
+KernelName group_kernel_name(const std::type_info& kernel, size_t bytes) {
+  return {"cuda_fill", name_in_source(kernel), bytes};
+}
+
 Binary build_kernel(const KernelName& name, int capability, int driver_version) {
   static const Nvrtc nvrtc{open_nvrtc(driver_version)};
   const std::string source =

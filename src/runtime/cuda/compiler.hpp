@@ -30,6 +30,7 @@ struct FillFlavour {
 // `sink` is null for a fill of an array.
 KernelName fill_kernel_name(const SamplerKind& kind, const SinkKind* sink, FillFlavour flavour, size_t bytes);
 KernelName item_kernel_name(const std::type_info& function, size_t bytes);
+KernelName group_kernel_name(const std::type_info& kernel, size_t bytes);
 
 struct Binary {
   std::string symbol, image;

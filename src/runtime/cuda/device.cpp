@@ -5,6 +5,7 @@
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/fill_launch.hpp"
 #include "runtime/cuda/token_launch.hpp"
+#include "tandem/gpu/sum_kernel.hpp"
 
 namespace tandem::runtime {
 namespace cuda {
@@ -171,6 +172,25 @@ class CudaDevice : public Device {
     const void* arguments[] = {&job, &count};
     launch(card().kernel(tokens.type, 0, [&] { return tokens.name(); }), tokens.groups, tokens.threads,
            arguments);
+  }
+
+  exact::Sum sum_array(const void* array, Type type, uint64_t n) override {
+    check_pointer(static_cast<Device*>(this), array, size_of(type), n);
+    exact::Sum sum;
+    if (n == 0) return sum;
+    sum::Access::use_up_room(sum);
+    const std::shared_ptr<void> result = upload(&sum, sizeof(sum));
+    const auto run = [&]<class T>(const T* terms) {
+      const gpu::ArraySumKernel<T> kernel = {static_cast<exact::Sum*>(result.get()), n, {terms}};
+      const void* arguments[] = {&kernel};
+      const InContext entered(card().context());
+      launch(card().kernel(&typeid(kernel), 0,
+                           [&] { return group_kernel_name(typeid(kernel), sizeof(kernel)); }),
+             kernel.groups(), gpu::SUM_THREADS, arguments);
+    };
+    type == Type::f32 ? run(static_cast<const float*>(array)) : run(static_cast<const double*>(array));
+    copy(&sum, result.get(), sizeof(sum));
+    return sum;
   }
 
   void consume(const AnyDistribution& d, const AnyEngine& engine, const RowStreams* rows, const Slice& slice,

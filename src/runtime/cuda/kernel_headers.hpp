@@ -10,6 +10,7 @@
 #include "tandem/distribution/vector_counts.hpp"
 #include "tandem/distributions.hpp"
 #include "tandem/gpu/categorical_kernel.hpp"
+#include "tandem/gpu/sum_kernel.hpp"
 #include "tandem/gpu/walk_kernel.hpp"
 #include "tandem/philox.hpp"
 #include "tandem/torch/layout.hpp"

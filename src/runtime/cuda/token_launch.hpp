@@ -15,20 +15,16 @@ struct TokenLaunch {
     const auto in_groups = [&]<class Kernel>(const Kernel& /*kernel*/) {
       type = &typeid(Kernel);
       threads = Kernel::THREADS;
-      entry = "cuda_fill";
+      make_name = group_kernel_name;
     };
     with_float_type(
         logits, [&]<class T>(T /*value*/) { detail::gpu::with_categorical_kernel<T>(job, each, in_groups); });
   }
 
-  KernelName name() const {
-    KernelName name = item_kernel_name(*type, sizeof(detail::categorical::Job));
-    name.entry = entry;
-    return name;
-  }
+  KernelName name() const { return make_name(*type, sizeof(detail::categorical::Job)); }
 
   const std::type_info* type = nullptr;
-  const char* entry = "cuda_each";
+  decltype(&item_kernel_name) make_name = item_kernel_name;
   uint64_t groups;
   unsigned threads = detail::gpu::EACH_THREADS;
 };

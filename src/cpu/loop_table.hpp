@@ -1,7 +1,13 @@
-// The loops of `categorical`, compiled once for each instruction set.
+// Plain loops that the compiler vectorises, once for each instruction set. kernel_table.hpp has those that
+// are written on lanes.
 #pragma once
 
 #include "tandem/categorical/job.hpp"
+#include "tandem/sum/sum.hpp"
+
+namespace tandem {
+enum class InstructionSet : uint8_t;
+}
 
 namespace tandem::detail::cpu {
 
@@ -27,11 +33,15 @@ struct TokenKernel {
                           int64_t* tokens);
 };
 
-// In the order of `logit_type_number`.
-struct TokenKernels {
-  TokenKernel of_type[4];
+struct Loops {
+  TokenKernel tokens[4];  // in the order of `logit_type_number`
+  void (*add_floats)(exact::Sum& sum, const float* terms, size_t count);
+  void (*add_doubles)(exact::Sum& sum, const double* terms, size_t count);
 };
 
-extern const TokenKernels baseline_tokens, avx2_tokens, avx512_tokens, neon_tokens;
+extern const Loops baseline_loops, avx2_loops, avx512_loops, neon_loops;
+
+// Throws if `instructions` is not supported.
+const Loops& loops_for(InstructionSet instructions);
 
 }  // namespace tandem::detail::cpu

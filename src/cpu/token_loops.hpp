@@ -1,6 +1,7 @@
-// Compiled once for each instruction set, with TANDEM_TOKEN_KERNELS set. The compiler vectorises these loops.
-// As in vector.cpp, the linker must see nothing but the table.
-#include "token_kernels.hpp"
+// The loops of `categorical`. Only loops.cpp includes them.
+#pragma once
+
+#include "loop_table.hpp"
 
 namespace tandem::detail::cpu {
 namespace {
@@ -108,8 +109,5 @@ template <class T>
 constexpr TokenKernel kernel_for = {draw_row<T>, draw_short_rows<T>};
 
 }  // namespace
-
-constexpr TokenKernels TANDEM_TOKEN_KERNELS = {
-    {kernel_for<half>, kernel_for<bfloat16>, kernel_for<float>, kernel_for<double>}};
 
 }  // namespace tandem::detail::cpu
