@@ -4,6 +4,7 @@ include(GNUInstallDirs)
 
 option(TANDEM_CPU "Provide tandem::cpu, and tandem::c on it" ON)
 option(TANDEM_CUDA "Provide tandem::cuda, if there is a CUDA compiler" ON)
+option(TANDEM_HIP "Provide tandem::hip" ON)
 option(TANDEM_SYCL "Provide tandem::sycl, if the C++ compiler has SYCL" ON)
 option(TANDEM_FORTRAN "Provide tandem::fortran, if there is a Fortran compiler" ON)
 option(TANDEM_PROGRAM "Build the command `tandem`, which needs CLI11 and nlohmann-json" OFF)

@@ -1,4 +1,4 @@
-# Defines tandem::cuda and tandem::sycl where their compilers are present. Both are headers alone, so the build and an
+# Defines tandem::hip, and tandem::cuda and tandem::sycl where their compilers are present. All are headers alone, so the build and an
 # installed package both decide this in the project that uses them.
 
 if(NOT TARGET tandem::cuda AND (NOT DEFINED TANDEM_CUDA OR TANDEM_CUDA))
@@ -11,6 +11,13 @@ if(NOT TARGET tandem::cuda AND (NOT DEFINED TANDEM_CUDA OR TANDEM_CUDA))
   else()
     message(STATUS "tandem::cuda is left out: no CUDA compiler was found")
   endif()
+endif()
+
+# HIP is compiled either as a language of CMake's or with hipcc as the C++ compiler, so there is nothing to look for.
+if(NOT TARGET tandem::hip AND (NOT DEFINED TANDEM_HIP OR TANDEM_HIP))
+  add_library(tandem::hip INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(tandem::hip INTERFACE tandem::core)
+  target_compile_features(tandem::hip INTERFACE $<$<BOOL:$<HIP_COMPILER_ID>>:hip_std_20>)
 endif()
 
 if(NOT TARGET tandem::sycl AND (NOT DEFINED TANDEM_SYCL OR TANDEM_SYCL))

@@ -1,7 +1,7 @@
 include(${CMAKE_CURRENT_LIST_DIR}/tandemTargets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/TandemDevices.cmake)
 
-# The components are the targets' names: core, cpu, cuda, sycl, c and fortran.
+# The components are the targets' names: core, cpu, cuda, hip, sycl, c and fortran.
 foreach(tandem_component IN LISTS tandem_FIND_COMPONENTS)
   set(tandem_${tandem_component}_FOUND FALSE)
   if(TARGET tandem::${tandem_component})

@@ -1,8 +1,21 @@
-// Lets one example run on all three back ends, by how it is compiled. A real program picks one, and needs
+// Lets one example run on every back end, by how it is compiled. A real program picks one, and needs
 // none of this.
 #pragma once
 
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) || defined(__HIP__)
+#ifdef __HIP__
+#include <tandem/hip.hpp>
+
+inline hipStream_t where() { return nullptr; }
+inline void finish() { static_cast<void>(hipDeviceSynchronize()); }
+
+template <class T>
+std::shared_ptr<T> shared_array(size_t n) {
+  T* array = nullptr;
+  if (hipMallocManaged(&array, (n + 1) * sizeof(T)) != hipSuccess) throw std::bad_alloc();
+  return {array, hipFree};
+}
+#else
 #include <tandem/cuda.hpp>
 
 inline cudaStream_t where() { return nullptr; }
@@ -14,6 +27,7 @@ std::shared_ptr<T> shared_array(size_t n) {
   if (cudaMallocManaged(&array, (n + 1) * sizeof(T)) != cudaSuccess) throw std::bad_alloc();
   return {array, cudaFree};
 }
+#endif
 
 template <class Kernel>
 __global__ void run_items(size_t n, Kernel kernel) {

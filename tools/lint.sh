@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 files() { git ls-files -co --exclude-standard "$@"; }
 
-files '*.hpp' '*.cpp' '*.cu' '*.cuh' '*.h' '*.c' | xargs clang-format --dry-run --Werror
+files '*.hpp' '*.cpp' '*.cu' '*.cuh' '*.hip' '*.h' '*.c' | xargs clang-format --dry-run --Werror
 ruff check --no-cache
 ruff format --check --no-cache --exclude '*.md'
 mypy --cache-dir build/mypy

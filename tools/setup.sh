@@ -31,7 +31,7 @@ for group in "$@"; do
     program) debian ninja-build libhwy-dev libcli11-dev nlohmann-json3-dev ;;
     tests)
       debian git gfortran pkg-config libgtest-dev libboost-math-dev librandom123-dev libssl-dev libxxhash0 libopenmpi-dev openmpi-bin \
-        clang-22 python3-dev python3-venv
+        clang-22 hipcc libamdhip64-dev python3-dev python3-venv
       ;;
     full)
       debian libclang-rt-22-dev qemu-user

@@ -45,7 +45,8 @@ TANDEM_TEST(Sums, OfItemsAndArrays) {
     std::vector<double> terms(n);
     for (uint64_t i = 0; i < n; ++i) terms[i] = AnyTerm{}(i);
     expect_sum(terms, [&](exact::Sum* result) { sum_items(Target::where(), result, n, AnyTerm{}); });
-    const auto array = Target::device().upload(terms.data(), n * sizeof(double));
+    terms.push_back(0);  // a device may refuse to allocate nothing
+    const auto array = Target::device().upload(terms.data(), terms.size() * sizeof(double));
     expect_sum(terms, [&](exact::Sum* result) {
       sum_array(Target::where(), result, static_cast<const double*>(array.get()), n);
     });

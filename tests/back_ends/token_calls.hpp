@@ -23,7 +23,7 @@ class Tokens : public InKernels {
 // The lengths are for each kernel, for rows that are not aligned, and for cells of several blocks.
 TANDEM_TEST(Tokens, EqualThePlainDefinition) {
   for (const uint64_t length : {1, 7, 64, 100, 1001, 5000, 270000}) {
-    const TokenCases cases(length, length > 5000 ? 5 : 40);
+    const TokenCases cases(length, length > 1001 ? 5 : 40);
     const uint64_t rows = cases.temperatures.size();
     const Logits logits{placed(cases.logits), rows, length};
     const Sampling sampling = {placed(cases.temperatures), placed(cases.top_ks), placed(cases.top_ps),

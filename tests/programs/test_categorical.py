@@ -68,12 +68,11 @@ def test_the_law_after_each_filter():
 
 
 def test_rare_tokens_get_their_share():
-    logits = np.full(1 << 20, math.log(1e-9), np.float32)
+    logits = np.full(1 << 23, math.log(1e-9), np.float16)
     logits[77] = 0
-    logits[: 1 << 19] += np.float32(math.log(100)) * (np.arange(1 << 19) != 77)
-    tokens = Generator(1).categorical(logits, size=3000)
-    share = 1 - special.softmax(logits.astype(float))[77]
-    assert stats.binomtest(int((tokens != 77).sum()), 3000, share).pvalue > 1e-4
+    rare = int((Generator(1).categorical(logits, size=3000) != 77).sum())
+    assert rare > 10
+    assert stats.binomtest(rare, 3000, 1 - special.softmax(logits.astype(float))[77]).pvalue > 1e-4
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,8 @@ LAYERS = [
     "distributions.hpp state_io.hpp",
     "catalogue.hpp fill gpu",
     "cpu",
-    "cuda sycl",
-    "cpu.hpp cuda.hpp sycl.hpp torch_replay.hpp",
+    "cuda hip sycl",
+    "cpu.hpp cuda.hpp hip.hpp sycl.hpp torch_replay.hpp",
 ]
 HEIGHT = {name: height for height, line in enumerate(LAYERS) for name in line.split()}
 

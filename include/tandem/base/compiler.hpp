@@ -10,7 +10,7 @@
 #define TANDEM_PORTABLE
 #endif
 
-#if defined(__CUDA_ARCH__) || defined(__SYCL_DEVICE_ONLY__)
+#if defined(__CUDA_ARCH__) || defined(__SYCL_DEVICE_ONLY__) || defined(__HIP_DEVICE_COMPILE__)
 #define TANDEM_ON_DEVICE
 #endif
 
@@ -20,6 +20,8 @@
 
 #ifdef __CUDACC__
 #define TANDEM_HOST_DEVICE __host__ __device__
+#elif defined(__HIP__)
+#define TANDEM_HOST_DEVICE __attribute__((host, device))
 #else
 #define TANDEM_HOST_DEVICE
 #endif
@@ -58,9 +60,9 @@
 #define TANDEM_FN TANDEM_HOST_DEVICE TANDEM_INLINE
 #endif
 
-// A rare path. It is called, which saves much compile time, except on NVIDIA's GPUs, where that needs a stack
-// frame.
-#ifdef TANDEM_ON_PTX
+// A rare path. It is called, which saves much compile time, except under CUDA and HIP, where that needs a
+// stack frame.
+#if defined(TANDEM_ON_PTX) || defined(__HIP_DEVICE_COMPILE__)
 #define TANDEM_COLD_FN TANDEM_FN
 #else
 #define TANDEM_COLD_FN TANDEM_HOST_DEVICE TANDEM_NOINLINE

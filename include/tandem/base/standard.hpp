@@ -15,4 +15,7 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#ifdef __HIP__
+#include <hip/hip_runtime.h>  // for `assert` in kernels
+#endif
 #endif

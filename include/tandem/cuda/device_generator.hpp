@@ -68,10 +68,10 @@ class DeviceGenerator {
   using State = detail::DeviceState<Engine>;
 
  public:
-  DeviceGenerator(cudaStream_t stream, const G& rng) {
-    detail::require(!detail::Backend<cudaStream_t>::is_capturing(stream),
+  DeviceGenerator(detail::vendor::Stream stream, const G& rng) {
+    detail::require(!detail::Backend<detail::vendor::Stream>::is_capturing(stream),
                     "tandem: make a DeviceGenerator before the capture, or each replay would seed it again");
-    memory_ = detail::cuda_allocate(sizeof(State));
+    memory_ = detail::vendor::allocate(sizeof(State));
     reseed(stream, rng);
   }
 
@@ -82,16 +82,16 @@ class DeviceGenerator {
   ~DeviceGenerator() = default;
 
   // In order on the stream, and without waiting. Graphs that were captured earlier go on from the new state.
-  void reseed(cudaStream_t stream, const G& rng) {
+  void reseed(detail::vendor::Stream stream, const G& rng) {
     detail::cuda_launch(stream, 1, 1, detail::set_state<Engine>, state(),
                         State{rng.engine(), rng.position(), false});
     chunk_length_ = detail::chunk_length_of(rng.engine());
   }
 
   // Waits for the stream. A kernel cannot refuse a fill that passes the stream's end, so this throws for it.
-  G read(cudaStream_t stream) const {
+  G read(detail::vendor::Stream stream) const {
     State copy{};
-    using Backend = detail::Backend<cudaStream_t>;
+    using Backend = detail::Backend<detail::vendor::Stream>;
     detail::require(!Backend::is_capturing(stream),
                     "tandem: read waits for the stream, which would destroy its capture");
     Backend::download(stream, &copy, state(), sizeof(copy));

@@ -22,7 +22,7 @@ class Window {
   static TANDEM_FN bool fits(T x) {
     using F = Format<T>;
     constexpr BitsOf<T> lowest = BitsOf<T>{F::bias - 50} << F::fraction;
-    return (magnitude_bits(x) - lowest < BitsOf<T>{100} << F::fraction) | (magnitude_bits(x) == 0);
+    return magnitude_bits(x) - lowest < BitsOf<T>{100} << F::fraction || magnitude_bits(x) == 0;
   }
 
   TANDEM_FN bool is_full() const { return terms_ == MOST_TERMS; }

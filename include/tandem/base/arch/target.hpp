@@ -7,6 +7,8 @@
 #if defined(TANDEM_ON_PTX)
 #include "tandem/base/arch/ptx/instructions.hpp"
 #include "tandem/base/arch/ptx/rounded.hpp"
+#elif defined(__HIP_DEVICE_COMPILE__)
+#include "tandem/base/arch/amdgcn/rounded.hpp"
 #elif defined(TANDEM_ON_DEVICE)
 #include "tandem/base/arch/spirv/rounded.hpp"
 #else

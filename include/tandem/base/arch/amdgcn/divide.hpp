@@ -9,19 +9,26 @@
 
 namespace tandem::detail::amdgcn {
 
+// The optimiser cannot see through this, and the value stays in its register.
+template <class T>
+TANDEM_FN T fence(T x) {
+  asm("" : "+v"(x));
+  return x;
+}
+
+TANDEM_FN float fma(float a, float b, float c) { return fence(__builtin_fmaf(a, b, c)); }
+TANDEM_FN double fma(double a, double b, double c) { return fence(__builtin_fma(a, b, c)); }
+
 TANDEM_FN double divide(double a, double b) {
-#pragma clang fp reassociate(off) reciprocal(off) contract(off)
   bool unused = false;
   bool scaled = false;
   const double denominator = __builtin_amdgcn_div_scale(a, b, false, &unused);
   const double numerator = __builtin_amdgcn_div_scale(a, b, true, &scaled);
   double inverse = __builtin_amdgcn_rcp(denominator);
-  inverse =
-      __builtin_elementwise_fma(inverse, __builtin_elementwise_fma(-denominator, inverse, 1.0), inverse);
-  inverse =
-      __builtin_elementwise_fma(inverse, __builtin_elementwise_fma(-denominator, inverse, 1.0), inverse);
-  const double quotient = numerator * inverse;
-  const double remainder = __builtin_elementwise_fma(-denominator, quotient, numerator);
+  inverse = fma(inverse, fma(-denominator, inverse, 1.0), inverse);
+  inverse = fma(inverse, fma(-denominator, inverse, 1.0), inverse);
+  const double quotient = fence(numerator * inverse);
+  const double remainder = fma(-denominator, quotient, numerator);
   return __builtin_amdgcn_div_fixup(__builtin_amdgcn_div_fmas(remainder, inverse, quotient, scaled), b, a);
 }
 
