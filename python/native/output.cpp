@@ -117,7 +117,9 @@ uint64_t Output::size() const {
 
 bool Output::is_contiguous() const { return !view_ || !has_strides_ || is_packed(shape_, view_->strides); }
 
-Slice Output::as_slice() const { return block_of(shape_, Shape(shape_.size(), 0), shape_, view_->strides); }
+Slice Output::as_slice() const {
+  return block_of(shape_, Shape(shape_.size(), 0), shape_, view_ ? view_->strides : packed_strides(shape_));
+}
 
 Slice Output::lay(const Slice& block, const Shape& count) const {
   if (!view_ || !has_strides_) return block;

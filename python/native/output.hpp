@@ -61,7 +61,7 @@ class Output {
   uint64_t size() const;
   bool is_contiguous() const;
 
-  // All the elements of an `out`, in C order.
+  // All its elements, in C order.
   Slice as_slice() const;
 
   // `block` laid into this array, whose shape is `count` less some axes of length 1.

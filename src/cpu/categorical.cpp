@@ -102,9 +102,7 @@ void draw_tokens(const Cpu& where, const Job& job, unsigned logit_type) {
     TokenTask(where, job, kernel)
         .run(number * rows, least((number + 1) * rows, tokens.size()), bits.data(), tokens.data());
   };
-  const uint64_t tasks = divide_up<uint64_t>(tokens.size(), rows);
-  if (tasks >= THREADED_TASKS) run_tasks(where, tasks, task);
-  for (uint64_t number = 0; tasks < THREADED_TASKS && number < tasks; ++number) task(number);
+  run_tasks_if_many(where, divide_up<uint64_t>(tokens.size(), rows), task);
   for (uint64_t i = 0; i < tokens.size(); ++i)
     copy_bytes(job.out + job.locate(i).offset, &tokens[i], sizeof(int64_t));
 }

@@ -5,7 +5,7 @@
 #include "tandem/sum/window.hpp"
 
 namespace tandem::detail::cpu {
-namespace {
+namespace {  // NOLINT(cert-dcl59-cpp, misc-anonymous-namespace-in-header): each instruction set has its own
 
 // A piece goes through the window whether or not its terms fit, since the test is then part of one vector
 // loop. If one does not, the piece is added again, term by term.

@@ -4,7 +4,7 @@
 #include "loop_table.hpp"
 
 namespace tandem::detail::cpu {
-namespace {
+namespace {  // NOLINT(cert-dcl59-cpp, misc-anonymous-namespace-in-header): each instruction set has its own
 
 using namespace categorical;
 

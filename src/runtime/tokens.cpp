@@ -118,9 +118,9 @@ void check_sampling_option(unsigned k, const Number& value) {
 void draw_tokens(const Request& request, AnyGenerator& rng, Unlock unlock) {
   const Slice slice = request.slice != nullptr ? *request.slice : Slice(request.size(), 0, request.size());
   const bool on_host = request.device.is_host();
-  std::optional<TokenJob> made;
+  std::unique_ptr<TokenJob> made;
   // Copies to a device wait for its stream, and so does freeing them.
-  run_blocking(on_host, unlock, [&] { made.emplace(request, slice); });
+  run_blocking(on_host, unlock, [&] { made = std::make_unique<TokenJob>(request, slice); });
   Job& job = made->job;
   const auto run = [&](Device& device, AnyGenerator& own) {
     const Span span = checked_span(detail::categorical::TOKEN_BITS, position_of(own), job.columns);

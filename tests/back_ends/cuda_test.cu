@@ -147,7 +147,7 @@ TEST(CudaFaults, AFailedLaunchLeavesThePosition) {
   EXPECT_EQ(rng.position(), 0U);
   cudaGraph_t graph = nullptr;
   if (present) cudaStreamEndCapture(Target::where(), &graph);
-  EXPECT_THROW(detail::cuda_allocate(size_t{1} << 60), CudaError);
+  EXPECT_THROW(detail::vendor::allocate(size_t{1} << 60), CudaError);
 }
 
 }  // namespace tandem::test::on_cuda

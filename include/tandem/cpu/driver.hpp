@@ -31,6 +31,13 @@ inline constexpr uint64_t THREADED_TASKS = 4;         // fewer do not repay star
 inline constexpr uint64_t STREAMED_BYTES = 48 << 20;  // outputs this large would only flush the cache
 inline constexpr uint64_t STREAMED_RUN = 4096;        // elements; shorter runs have too few whole lines
 
+// As `run_tasks`, but on the caller's thread if they are few.
+template <class Task>
+void run_tasks_if_many(const Cpu& where, uint64_t count, const Task& task) {
+  if (count >= THREADED_TASKS) run_tasks(where, count, task);
+  for (uint64_t i = 0; count < THREADED_TASKS && i < count; ++i) task(i);
+}
+
 inline bool runs_undivided(const Cpu& where) { return where.threads == 1 && where.poll == nullptr; }
 
 // As `fill_share` for one run, but past the cache: each piece is made in a buffer, and streamed out in whole

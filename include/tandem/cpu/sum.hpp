@@ -52,9 +52,7 @@ exact::Sum sum_of_pieces(const Cpu& where, uint64_t count, uint64_t piece, const
     work(part, number * piece, least(count, (number + 1) * piece));
     total.add(part);
   };
-  const uint64_t tasks = divide_up(count, piece);
-  if (tasks >= THREADED_TASKS) run_tasks(where, tasks, task);
-  for (uint64_t number = 0; tasks < THREADED_TASKS && number < tasks; ++number) task(number);
+  run_tasks_if_many(where, divide_up(count, piece), task);
   return total.get();
 }
 

@@ -93,8 +93,9 @@ struct Combine {
 
   // A packet must be aligned in both arrays.
   TANDEM_FN bool dense() const {
-    return stride == 1 &&
-           ((reinterpret_cast<uintptr_t>(in) / (sizeof(In) / sizeof(T))) - address()) % 16 == 0;
+    constexpr size_t in_size = sizeof(In);
+    constexpr size_t out_size = sizeof(T);
+    return stride == 1 && ((reinterpret_cast<uintptr_t>(in) / (in_size / out_size)) - address()) % 16 == 0;
   }
 
   TANDEM_ANY_CALLER

@@ -19,7 +19,8 @@ enum Entry : uint8_t { PLUS_INFINITY = DIGITS, MINUS_INFINITY, NOT_A_NUMBER, ENT
 // is larger.
 template <class Add>
 TANDEM_FN void add_shifted(int64_t value, unsigned place, const Add& add) {
-  add(place / 32, static_cast<int64_t>(static_cast<uint32_t>(value) << (place % 32)));
+  const uint32_t low = static_cast<uint32_t>(value) << (place % 32);
+  add(place / 32, int64_t{low});
   add((place / 32) + 1, value >> (32 - (place % 32)));
 }
 

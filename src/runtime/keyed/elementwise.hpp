@@ -23,6 +23,7 @@ struct Dropout {
     using Bits = detail::BitsOf<T>;
     const Real wide = widen(x);
     const Bits product = detail::bit_cast<Bits>(narrow(wide * factor));
+    // NOLINTNEXTLINE(misc-redundant-expression): a test of the bits would take a GPU's busiest pipe
     const Bits kept = wide != wide ? detail::bit_cast<Bits>(x) : product;
     return detail::bit_cast<T>(keep ? kept : Bits{0});
   }

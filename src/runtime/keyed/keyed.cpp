@@ -57,7 +57,10 @@ void derive_children(Device& device, const KeyedCall& call, const KeyedBlock& bl
   std::vector<std::shared_ptr<const void>> copies;
   const KeyChain chain = make_chain(device, {block.rows_shape(), {&link, 1}, block.key_view()}, copies);
   auto* out = static_cast<Key*>(call.out.data);
-  if (device.is_host()) return cpu::store_keys(call.host, Rng().engine(), chain, out);
+  if (device.is_host()) {
+    cpu::store_keys(call.host, Rng().engine(), chain, out);
+    return;
+  }
   if (chain.arrays.count != 0) Backend<Device*>::each(&device, chain.arrays.count, ChildKeys{out, chain}, {});
 }
 
@@ -79,8 +82,9 @@ void draw_samples(Device& device, const KeyedCall& call, const KeyedBlock& block
       const KeyedSamples<T> kernel = {out, block.keys, per_key, k, n};
       Backend<Device*>::each(&device, keys * kernel.threads_per_key(), kernel, {});
     };
-    return size_of(call.out.type) == 4 ? run(static_cast<uint32_t*>(call.out.data))
-                                       : run(static_cast<uint64_t*>(call.out.data));
+    size_of(call.out.type) == 4 ? run(static_cast<uint32_t*>(call.out.data))
+                                : run(static_cast<uint64_t*>(call.out.data));
+    return;
   }
   for (uint64_t i = 0; i < keys * per_key; ++i) {
     if (i % per_key == 0) rng = Rng::from_key(block.key_of(i / per_key));
@@ -138,27 +142,36 @@ void draw_distribution(Device& device, const KeyedCall& call, KeyedBlock& block)
 void run_keyed(const KeyedCall& call) {
   const DefaultArithmetic arithmetic;
   KeyedBlock block(call);
-  if (call.name == "dropout") {
-    return dropout(call, block, argument<ArrayView>(call.arguments, 0),
-                   argument<Number>(call.arguments, 1).real<double>());
-  }
-  if (call.name == "round_stochastic")
-    return round_stochastic(call, block, argument<ArrayView>(call.arguments, 0));
-
   const std::shared_ptr<Device> host = call.card == nullptr ? cpu_device(call.host) : nullptr;
   Device& device = call.card == nullptr ? *host : *call.card;
-  if (call.name == "split" || call.name == "sub") return derive_children(device, call, block);
-  if (call.name == "sample") return draw_samples(device, call, block);
-  if (call.name == "weighted_sample") return draw_weighted_samples(device, call, block);
-  if (call.name == "categorical")
-    return serve_block(block, {device, 0, call.out.type, call.arguments, false, call.out.data, block.whole},
-                       draw_tokens);
-  draw_distribution(device, call, block);
+  if (call.name == "dropout") {
+    dropout(call, block, argument<ArrayView>(call.arguments, 0),
+            argument<Number>(call.arguments, 1).real<double>());
+  } else if (call.name == "round_stochastic") {
+    round_stochastic(call, block, argument<ArrayView>(call.arguments, 0));
+  } else if (call.name == "split" || call.name == "sub") {
+    derive_children(device, call, block);
+  } else if (call.name == "sample") {
+    draw_samples(device, call, block);
+  } else if (call.name == "weighted_sample") {
+    draw_weighted_samples(device, call, block);
+  } else if (call.name == "categorical") {
+    serve_block(block, {device, 0, call.out.type, call.arguments, false, call.out.data, block.whole},
+                draw_tokens);
+  } else {
+    draw_distribution(device, call, block);
+  }
 }
 
 void check_keyed(std::string_view name, Type type, std::span<const std::optional<Number>> known) {
-  if (name == "dropout") return check_dropout(type, known.empty() ? 0 : known[0].value_or(0).real<double>());
-  if (name == "round_stochastic") return check_rounding(type);
+  if (name == "dropout") {
+    check_dropout(type, known.empty() ? 0 : known[0].value_or(0).real<double>());
+    return;
+  }
+  if (name == "round_stochastic") {
+    check_rounding(type);
+    return;
+  }
   if (name == "split" || name == "sub" || name.ends_with("sample")) return;
   std::vector<Argument> numbers;
   for (unsigned k = 0; k < known.size(); ++k) {

@@ -75,7 +75,10 @@ struct PlacedBlock {
 // Cuts along the axis that is slowest in memory, so that each piece is one stretch of it.
 void cut(const PlacedBlock& placed, uint64_t most, std::vector<PlacedBlock>& pieces) {
   const KeyedBlock& block = placed.block;
-  if (product_of(block.count) <= most) return pieces.push_back(placed);
+  if (product_of(block.count) <= most) {
+    pieces.push_back(placed);
+    return;
+  }
   const auto gap = [&](size_t i) { return block.count[i] > 1 ? block.strides[i] : 0; };
   const size_t axis = std::ranges::max(std::views::iota(size_t{0}, block.count.size()), {}, gap);
   const uint64_t step = greatest<uint64_t>(most / static_cast<uint64_t>(block.strides[axis]), 1);
@@ -103,8 +106,7 @@ void transform_on_host(const KeyedCall& call, const KeyedBlock& block, const Arr
     use({static_cast<const char*>(x.data) + (offset * size_of(*x.type)),
          static_cast<char*>(call.out.data) + (offset * size_of(call.out.type)), buffer.data(), count});
   };
-  if (pieces.size() >= cpu::THREADED_TASKS) return cpu::run_tasks(call.host, pieces.size(), task);
-  for (size_t number = 0; number < pieces.size(); ++number) task(number);
+  cpu::run_tasks_if_many(call.host, pieces.size(), task);
 }
 
 template <class S, class In, class Out, class Function>
@@ -121,7 +123,8 @@ void transform_on_card(const KeyedCall& call, const KeyedBlock& block, const Arr
   checked_span(distribution.kind->layout, 0, columns);
   if (block.has_one_known_key()) {
     card.check();
-    return card.consume(distribution, Rng::from_key(*block.keys).engine(), nullptr, slice, {kind, &sink});
+    card.consume(distribution, Rng::from_key(*block.keys).engine(), nullptr, slice, {kind, &sink});
+    return;
   }
   const RowStreams rows = {make_chain(card, {block.rows_shape(), {}, block.key_view()}, distribution.memory),
                            columns, false};
@@ -164,9 +167,10 @@ void dropout(const KeyedCall& call, const KeyedBlock& block, const ArrayView& x,
   const Argument kept = Number(1 - p);
   const Noise noise = {bernoulli, {&kept, 1}, Type::boolean};
   const double factor = 1 / (1 - p);
-  if (call.card == nullptr)
-    return transform_on_host(call, block, x, noise,
-                             [&](const Piece& each) { dropout_piece(each, type, factor); });
+  if (call.card == nullptr) {
+    transform_on_host(call, block, x, noise, [&](const Piece& each) { dropout_piece(each, type, factor); });
+    return;
+  }
   with_float_type(type, [&]<class T>(T /*value*/) {
     transform_on_card<BernoulliSampler<Rounded<double>>, T, T>(call, block, x, noise,
                                                                Dropout<T>{static_cast<RealOf<T>>(factor)});
@@ -182,8 +186,10 @@ void round_stochastic(const KeyedCall& call, const KeyedBlock& block, const Arra
   if (!check_arrays(call, block, x)) return;
   static const DistributionId standard = distribution_named("standard");
   const Noise noise = {standard, {}, Type::u32};
-  if (call.card == nullptr)
-    return transform_on_host(call, block, x, noise, [&](const Piece& each) { round_piece(each, from, to); });
+  if (call.card == nullptr) {
+    transform_on_host(call, block, x, noise, [&](const Piece& each) { round_piece(each, from, to); });
+    return;
+  }
   const auto run = [&]<class To>(To /*value*/) {
     from == Type::f32
         ? transform_on_card<Standard<uint32_t>, float, To>(call, block, x, noise, RoundStochastic<To>{})
