@@ -12,7 +12,7 @@ def exact_sum(array: Any, dtype: Any = np.float64, threads: int = 1) -> float:
     """The sum of all the entries with no error, rounded once to `dtype`, which is float64 or float32.
 
     So it is the same in any order, and on any device. The array holds floats, on the CPU or a CUDA device. A NaN, or
-    infinities of both signs, give NaN. An array with gaps, or of 16-bit floats, is copied first.
+    infinities of both signs, give NaN. An array that is not contiguous, or of 16-bit floats, is copied.
     """
     name = str(dtype).removeprefix("torch.") if "torch." in str(dtype) else np.dtype(dtype).name
     if name not in ("float32", "float64"):

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/fnv1a.hpp"
-#include "runtime/parsed_vectors.hpp"
+#include "runtime/request.hpp"
 #include "tandem/distribution/choice.hpp"
 
 namespace tandem::runtime {
@@ -38,12 +38,6 @@ class Case {
       record(8 * n_, [&](void* out) { device_.fill_sample(out, Type::u64, n_, c.at("range"), rng_); });
     } else if (kind_ == "weighted_sample") {
       weighted_sample(weights_in(c));
-    } else if (kind_ == "vectors") {
-      skipped_ = !device_.has_vectors();
-      const ParsedVectors vectors(c.at("distribution"));
-      if (!skipped_)
-        record(n_ * vectors.vector_bytes(),
-               [&](void* out) { draw(vectors.request(device_, out, {&n_, 1}), rng_); });
     } else {
       const AnyDistribution distribution = distribution_of(c);
       skipped_ = !device_.has(distribution, rng_, false);

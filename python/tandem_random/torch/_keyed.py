@@ -33,7 +33,7 @@ class TorchKeyed(Keyed):
 
     def draw(self, number: int, size: Any, dtype: Any, out: Any, *parameters: Any) -> Any:
         law = NUMBERED[number]
-        result = None if law.gives_vectors else draw_at_once(self._key, self._rows, law, size, dtype, out, parameters)
+        result = draw_at_once(self._key, self._rows, law, size, dtype, out, parameters)
         return self._draw(law, size, dtype, out, parameters) if result is None else result
 
     def draw_below(self, _number: int, size: Any, dtype: Any, out: Any, *parameters: Any) -> Any:

@@ -1,7 +1,5 @@
 #include "runtime/keyed/block.hpp"
 
-#include "runtime/vectors.hpp"
-
 namespace tandem::runtime {
 
 using detail::require;
@@ -58,22 +56,13 @@ Slice KeyedBlock::slice(size_t rank) const {
 
 void draw_block(Device& device, const KeyedBlock& block, DistributionId id,
                 std::span<const Argument> parameters, bool excludes_last, void* out, Type type) {
-  Request request = {.device = device,
-                     .distribution = id,
-                     .type = type,
-                     .parameters = parameters,
-                     .excludes_last = excludes_last,
-                     .out = out,
-                     .shape = block.whole};
-  if (gives_vectors(id)) {
-    const uint64_t length = vector_shape(id, parameters).length;
-    require(block.whole.size() > block.key_shape.size() && block.whole.back() == length &&
-                block.count.back() == length,
-            "tandem: the last axis must hold whole vectors, and cannot be sharded");
-    if (length == 0) return;
-    request.shape = request.shape.first(block.whole.size() - 1);
-    request.component_stride = block.strides.back();
-  }
+  const Request request = {.device = device,
+                           .distribution = id,
+                           .type = type,
+                           .parameters = parameters,
+                           .excludes_last = excludes_last,
+                           .out = out,
+                           .shape = block.whole};
   serve_block(block, request, draw);
 }
 

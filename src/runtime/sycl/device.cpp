@@ -32,9 +32,6 @@ class SyclDevice : public Device {
     return store_for(*d.kind, engine_of(rng).is_philox, for_rows) != nullptr;
   }
 
-  // The headers have them, but nothing that chooses a device at run time needs them here.
-  bool has_vectors() const override { return false; }
-
   std::shared_ptr<void> allocate(size_t bytes) override { return sycl_allocate(where_.queue, bytes); }
   void copy(void* to, const void* from, size_t bytes) override {
     Backend<ShapedQueue>::download(where_, to, from, bytes);
