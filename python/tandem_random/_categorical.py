@@ -34,6 +34,8 @@ class Categorical:
     def _tokens(self, logits: Any, options: tuple[Any, ...], size: Size, out: Any) -> Any:
         if not hasattr(logits, "__dlpack_device__") or (isinstance(logits, np.ndarray) and logits.dtype.kind in "iu"):
             logits = np.asanyarray(logits, np.float64)
+        elif str(logits.dtype) == "bfloat16" and not is_on_device(logits):
+            logits = np.asarray(logits).astype(np.float32)  # NumPy has this type only through ml_dtypes
         rows, indices = self._rows_and_indices_on_device()
         if size is not None:
             shape = (*(rows or ()), *shape_of(size))

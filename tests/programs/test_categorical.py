@@ -3,6 +3,7 @@
 import json
 import math
 
+import ml_dtypes
 import numpy as np
 import pytest
 from helpers import ROOT, cuda_library
@@ -118,6 +119,8 @@ def test_shapes_and_positions():
     assert (Generator(1).categorical(logits, out=out) == tokens).all()
     assert Generator(1).categorical([1, 2], top_k=[1, 1, 1]).tolist() == [1, 1, 1]
     assert Generator(1).categorical(np.zeros((0, 5))).shape == (0,)
+    short = logits.astype(ml_dtypes.bfloat16)
+    assert (Generator(1).categorical(short) == Generator(1).categorical(short.astype(float))).all()
     batch, children = Generator(3).split([4, 5]), [Generator(3).split(i) for i in (4, 5)]
     for size in (None, 3):
         assert np.array_equal(

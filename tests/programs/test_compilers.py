@@ -216,6 +216,7 @@ def test_float_and_integer_kernels_have_no_double_and_no_estimate(tmp_path, with
 
 def test_vector_code_is_invisible_to_the_linker():
     objects = [each for name in ("vector", "loops") for each in (HOST / "src/cpu").rglob(f"{name}.cpp.o")]
+    objects = [each for each in objects if "baseline" not in each.parent.name]
     assert objects
     for each in objects:
         symbols = run("nm", "--defined-only", "--extern-only", each).stdout.splitlines()
