@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "support/devices.hpp"
-#include "tandem/distributions.hpp"
 #include "tandem/cpu.hpp"
+#include "tandem/distributions.hpp"
 #include "tandem/state_io.hpp"
 
 namespace tandem::test {
