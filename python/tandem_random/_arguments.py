@@ -24,9 +24,9 @@ def purpose_of(purpose: SupportsIndex | str | bytes) -> int:
     return unsigned("purpose", purpose)
 
 
-def check_weights(p: Any, n: int) -> None:
-    if tuple(np.shape(p)) != (n,):
-        raise ValueError(f"p must have one entry for each of the {n} of a, not the shape {np.shape(p)}")
+def check_weights(shape: tuple[int, ...], n: int) -> None:
+    if tuple(shape) != (n,):
+        raise ValueError(f"p must have one entry for each of the {n} of a, not the shape {tuple(shape)}")
 
 
 def flag(name: str, value: Any) -> bool:

@@ -65,7 +65,7 @@ class Rows(Distributions, Undoing):
         if p is None:
             picks = self._source.draw_below(UNIFORM_INT, size, None, out, 0, n)
         else:
-            check_weights(p, n)
+            check_weights(np.shape(p), n)
             picks = self._source.draw(CHOICE, size, None, out, p)
             if out is None:
                 picks = self._finish(_as_int64, picks)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._arguments import Size, flag, unsigned
+from ._arguments import Size, check_weights, flag, unsigned
 from ._categorical import Categorical
 from ._distributions import Distributions
 from ._indices import check_index_type
@@ -228,8 +228,8 @@ class Keyed(Distributions, Categorical):
 
     def _pick(self, n: int, size: Size, replace: bool, p: Any, out: Any) -> Any:
         weights = None if p is None else self._array(p)
-        if weights is not None and tuple(weights.shape) != (n,):
-            raise ValueError(f"p must have one entry for each of the {n} of a, not the shape {tuple(weights.shape)}")
+        if weights is not None:
+            check_weights(weights.shape, n)
         if replace:
             law, parameters = (LAWS["integers"], (0, n)) if weights is None else (LAWS["choice"], (weights,))
             return self._draw(law, size, None, out, parameters)

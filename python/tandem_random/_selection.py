@@ -104,7 +104,7 @@ class Selection(Undoing):
 
     def _pick(self, n: int, size: Size, replace: bool, p: Any, out: Any) -> Any:
         if p is not None:
-            check_weights(p, n)
+            check_weights(np.shape(p), n)
         if n == 0 or (p is None and not replace):
             return self._source.sample(n, size, out)
         if p is None:

@@ -25,10 +25,13 @@ def _word_for(value: Any) -> str:
     return ARRAY
 
 
+def _array_places(call: Call) -> list[int]:
+    return [k for k, word in enumerate(call.words) if word == ARRAY]
+
+
 @partial(jax.custom_jvp, nondiff_argnums=(0,))
 def _draw(call: Call, key: Any, *arrays: Any) -> jax.Array:
     law = LAWS[call.name]
-    places = [k for k, word in enumerate(call.words) if word == ARRAY]
 
     def local(run: Callable[..., Any], key: Any, *arrays: Any) -> Any:
         # A kernel may read a parameter as a double, whatever JAX's mode is.
@@ -37,7 +40,7 @@ def _draw(call: Call, key: Any, *arrays: Any) -> jax.Array:
                 array.astype(law.parameters[k].type_on_card(array.dtype.name, call.dtype)).reshape(
                     (1,) * (law.full_rank(k, len(call.shape)) - array.ndim) + array.shape
                 )
-                for k, array in zip(places, arrays, strict=True)
+                for k, array in zip(_array_places(call), arrays, strict=True)
             ]
             return run(law.native_type(call.dtype, bool(arrays)), key, *operands).astype(call.dtype)
 
@@ -48,7 +51,6 @@ def _draw_with_tangent(call: Call, primals: Sequence[Any], tangents: Sequence[An
     key, *arrays = primals
     given = iter(arrays)
     values = [next(given) if word == ARRAY else float(word) for word in call.words]
-    places = [k for k, word in enumerate(call.words) if word == ARRAY]
 
     def draw_again(name: str, *values: Any) -> jax.Array:
         other = replace(call, name=name, words=words_of(values), dtype=slope_type(call.dtype))
@@ -56,7 +58,7 @@ def _draw_with_tangent(call: Call, primals: Sequence[Any], tangents: Sequence[An
 
     result = _draw(call, *primals)
     total = jnp.zeros_like(result, slope_type(call.dtype))
-    for k, tangent in zip(places, tangents[1:], strict=True):
+    for k, tangent in zip(_array_places(call), tangents[1:], strict=True):
         if not isinstance(tangent, SymbolicZero):
             slope = slope_of(LAWS[call.name], k)(draw_again, *values)
             total += (tangent * slope).astype(total.dtype)
