@@ -34,6 +34,7 @@ class Family {
     };
     if (kind_ == "split") take([&](uint64_t i) { return parent_.split(i); });
     if (kind_ == "sub") take([&](uint64_t i) { return parent_.sub(i); });
+    if (kind_ == "layers") take([&](uint64_t i) { return parent_.sub("layer." + std::to_string(i)); });
     if (kind_ == "seeds") take(seed_);
     if (kind_ == "fallbacks") take([&](uint64_t i) { return fallbacks_.split(i); });
     if (kind_ == "ids") take([&](uint64_t i) { return walks_(i / side, i % side); });

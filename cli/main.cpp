@@ -43,8 +43,8 @@ void add_generate(CLI::App& app, GenerateOptions& o) {
   add_count(command, "-p,--position", "Where to start, in bits", [&](uint64_t n) { o.position = n; });
   command
       .add_option("--across", o.across, "Interleave the first words of related streams, for a test battery")
-      ->transform(
-          CLI::IsMember({"split", "sub", "fork", "seeds", "fallbacks", "ids", "steps"}, CLI::ignore_case));
+      ->transform(CLI::IsMember({"split", "sub", "layers", "fork", "seeds", "fallbacks", "ids", "steps"},
+                                CLI::ignore_case));
   add_count(command, "--words", "How many 64-bit words of each of those; 4 unless given",
             [&](uint64_t n) { o.words = n; });
   command.callback([&] { generate(o); });

@@ -79,10 +79,16 @@ def test_a_dangling_link_is_followed_and_a_stale_draft_blocks_nothing(tmp_path):
 
 def test_related_streams():
     rng = Generator(3)
-    for kind, member in (("split", rng.split), ("sub", rng.sub), ("seeds", lambda i: Generator(3 + i))):
+    members = {
+        "split": rng.split,
+        "sub": rng.sub,
+        "layers": lambda i: rng.sub(f"layer.{i}"),
+        "seeds": lambda i: Generator(3 + i),
+    }
+    for kind, member in members.items():
         output = generate(f"-s 3 --across {kind} --words 2 -n 40000", text=False).stdout
         assert output[-16:] == member(19999).bytes(16)
-    kinds = ["split", "sub", "seeds", "fork", "fallbacks", "ids", "steps"]
+    kinds = [*members, "fork", "fallbacks", "ids", "steps"]
     assert len({generate(f"--across {kind} -n 8", text=False).stdout for kind in kinds}) == len(kinds)
 
 
