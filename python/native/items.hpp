@@ -23,23 +23,9 @@ struct Items {
   Items(char* first, size_t length, size_t size, npy_intp step)
       : data(first), count(length), bytes(size), stride(step) {}
 
-  explicit Items(nb::handle items) {
-    if (PyList_CheckExact(items.ptr())) {
-      data = reinterpret_cast<char*>(PySequence_Fast_ITEMS(items.ptr()));
-      count = nb::len(items);
-      return;
-    }
-    auto* array = reinterpret_cast<PyArrayObject*>(items.ptr());
-    require(PyArray_CheckExact(items.ptr()) && PyArray_NDIM(array) == 1 && PyArray_ISCARRAY(array),
-            "x must be a list, or a writable array without gaps");
-    data = PyArray_BYTES(array);
-    count = static_cast<size_t>(PyArray_DIM(array, 0));
-    stride = PyArray_ITEMSIZE(array);
-    bytes = static_cast<size_t>(stride);
-  }
-
-  // Up to this many, `reorder` cannot fail.
-  static constexpr size_t SMALL_BYTES = 2048;
+  explicit Items(nb::handle list)
+      : Items(reinterpret_cast<char*>(PySequence_Fast_ITEMS(list.ptr())), nb::len(list), sizeof(PyObject*),
+              sizeof(PyObject*)) {}
 
   // Calls `work(bytes)`, with a constant for the usual sizes, so that an item moves in one instruction.
   template <class Work>
@@ -81,37 +67,35 @@ struct Items {
     }
   }
 
-  // Item `order[i]` goes to place `i`.
-  template <class Order>
-  void reorder(const Order& order) const {
-    char small[SMALL_BYTES];
-    const nb::object large = count * bytes > SMALL_BYTES ? scratch_array(count * bytes) : nb::object();
-    if (count != 0) reorder_through(large.is_valid() ? bytes_of(large) : small, order);
-  }
-
-  // The same, where `before` has room for all the items. It does not need the GIL.
-  template <class Order>
-  void reorder_through(char* before, const Order& order) const {
-    with_size([&](auto size) {
-      const Items items = *this;  // so that stores cannot seem to change it
-      const std::conditional_t<sizeof(Order) <= 16, Order, const Order&> places = order;
-      char* const copy = before;
-      if (std::cmp_equal(stride, bytes)) {
-        std::memcpy(copy, data, count * bytes);
-      } else {
-        for (size_t i = 0; i < items.count; ++i) std::memcpy(copy + (i * size), items.at(i), size);
-      }
-      for (size_t i = 0; i < items.count; ++i)
-        std::memcpy(items.at(i), copy + (static_cast<size_t>(places[i]) * size), size);
+  // `copy` has room for all the items. These two do not need the GIL.
+  void copy_to(char* copy) const {
+    if (std::cmp_equal(stride, bytes)) {
+      std::memcpy(copy, data, count * bytes);
+      return;
+    }
+    with_size([copy, items = *this](auto size) {
+      for (size_t i = 0; i < items.count; ++i) std::memcpy(copy + (i * size), items.at(i), size);
     });
   }
+
+  // Item `order[i]` of a copy goes to place `i`. The captures are values, so that stores cannot seem to
+  // change them.
+  template <class Order>
+  void take(const char* copy, const Order& order) const {
+    with_size([copy, order, items = *this](auto size) {
+      for (size_t i = 0; i < items.count; ++i)
+        std::memcpy(items.at(i), copy + (static_cast<size_t>(order[i]) * size), size);
+    });
+  }
+
+  Items part(size_t first, size_t length) const { return {at(first), length, bytes, stride}; }
 
   char* at(size_t i) const { return data + (static_cast<npy_intp>(i) * stride); }
 
   char* data;
   size_t count;
-  size_t bytes = sizeof(PyObject*);  // of each
-  npy_intp stride = sizeof(PyObject*);
+  size_t bytes;  // of each
+  npy_intp stride;
 };
 
 }  // namespace tandem::python

@@ -101,8 +101,6 @@ void bind_source(nb::module_& module) {
             return unless_exiting([&] { return self.categorical(values, size, out); });
           },
           "values"_a, "size"_a.none(), "out"_a.none())
-      .def("shuffle",
-           [](const Source& self, nb::handle items) { unless_exiting([&] { self.shuffle(items); }); })
       .def("bytes", &Source::bytes)
       .def("shuffle_slices", [](const Source& self, nb::handle array,
                                 int axis) { unless_exiting([&] { self.shuffle_slices(array, axis); }); })

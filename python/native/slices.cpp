@@ -1,5 +1,7 @@
 #include "slices.hpp"
 
+#include <ranges>
+
 #include "bit_source.hpp"
 #include "cpu/whole_order.hpp"
 #include "gil.hpp"
@@ -16,6 +18,8 @@ constexpr size_t BUFFERED_ENTRIES = 384;
 // It copies the array's layout, which another thread may change while the GIL is let go.
 class Slices {
  public:
+  explicit Slices(const Items& only) : first_(only), rank_(1) { others_[0] = {1, 0}; }
+
   Slices(PyArrayObject* array, int axis)
       : first_(PyArray_BYTES(array), static_cast<size_t>(PyArray_DIM(array, axis)),
                static_cast<size_t>(PyArray_ITEMSIZE(array)), PyArray_STRIDE(array, axis)) {
@@ -102,19 +106,42 @@ void shuffle_short_slices(const Slices& slices, AnyGenerator& rng) {
   source.hand_back();
 }
 
-// `entries_of(order)` gives something to index.
-template <class EntriesOf>
-void shuffle_long_slices(const Slices& slices, Device& host, AnyGenerator& rng, Unlock unlock,
-                         const EntriesOf& entries_of) {
+// Entries of a long order are made this many at a time, so that they stay in the cache.
+constexpr size_t PIECE = detail::cpu::LONGEST_WHOLE_ORDER;
+
+// Ctrl-C leaves the items as they were.
+void take_in_pieces(const Items& slice, const char* before, const Permutation& order, Device& host,
+                    int64_t* entries) {
+  try {
+    for (size_t first = 0; first < slice.count; first += PIECE) {
+      const Items piece = slice.part(first, std::min(PIECE, slice.count - first));
+      (*signal_poll())();
+      host.fill_places(entries, piece.count, order, detail::PlacesFrom{first, 1});
+      piece.take(before, entries);
+    }
+  } catch (const std::exception&) {
+    slice.take(before, std::views::iota(size_t{0}));
+    throw;
+  }
+}
+
+void shuffle_long_slices(const Slices& slices, Device& host, AnyGenerator& rng, Unlock unlock) {
   const size_t n = slices.first().count;
-  const nb::object before = scratch_array(n * slices.first().bytes);
+  const size_t entry_bytes = std::min(n, PIECE) * sizeof(int64_t);
+  const nb::object scratch = scratch_array(entry_bytes + (n * slices.first().bytes));
+  char* const before = bytes_of(scratch) + entry_bytes;
   run_unlocked(host, rng, slices.entries(), unlock, [&](Device& device, AnyGenerator& own) {
     AnyGenerator moved = own;
     slices.for_each([&](const Items& slice) {
       const Permutation order = draw_permutation(host, n, moved);
       if (&device != &host) return;
       (*signal_poll())();
-      slice.reorder_through(bytes_of(before), entries_of(order));
+      slice.copy_to(before);
+      if (n > PIECE) {
+        take_in_pieces(slice, before, order, host, reinterpret_cast<int64_t*>(bytes_of(scratch)));
+      } else {
+        slice.take(before, detail::cpu::WholeOrder::of_this_thread().compute(order.network()));
+      }
     });
     own = moved;
   });
@@ -122,31 +149,21 @@ void shuffle_long_slices(const Slices& slices, Device& host, AnyGenerator& rng, 
 
 }  // namespace
 
-void shuffle_slices(nb::handle array, int axis, Device& host, AnyGenerator& rng, Unlock unlock) {
-  auto* const given = reinterpret_cast<PyArrayObject*>(array.ptr());
-  require(PyArray_Check(array.ptr()) && PyArray_ISWRITEABLE(given) && axis >= 0 && axis < PyArray_NDIM(given),
-          "x must be a writable array that has this axis");
-  const Slices slices(given, axis);
+void shuffle_slices(nb::handle items, int axis, Device& host, AnyGenerator& rng, Unlock unlock) {
+  const bool is_list = PyList_CheckExact(items.ptr());
+  auto* const array = reinterpret_cast<PyArrayObject*>(items.ptr());
+  require(is_list || (PyArray_Check(items.ptr()) && PyArray_ISWRITEABLE(array) && axis >= 0 &&
+                      axis < PyArray_NDIM(array)),
+          "x must be a list, or a writable array that has this axis");
+  const Slices slices = is_list ? Slices(Items(items)) : Slices(array, axis);
   if (slices.entries() == 0) return;
-  const size_t n = slices.first().count;
-  if (n <= Permutation::LISTED) {
+  if (slices.first().count <= Permutation::LISTED) {
     shuffle_short_slices(slices, rng);
     return;
   }
   // No other thread may see references while some are there twice.
-  if (PyDataType_REFCHK(PyArray_DESCR(given))) unlock = nullptr;
-  if (n <= detail::cpu::LONGEST_WHOLE_ORDER) {
-    detail::cpu::WholeOrder whole;
-    shuffle_long_slices(slices, host, rng, unlock,
-                        [&](const Permutation& order) { return whole.compute(order.network()); });
-    return;
-  }
-  const nb::object memory = scratch_array(n * sizeof(int64_t));
-  auto* const entries = reinterpret_cast<int64_t*>(bytes_of(memory));
-  shuffle_long_slices(slices, host, rng, unlock, [&](const Permutation& order) {
-    host.fill_places(entries, n, order, detail::PlacesFrom{});
-    return entries;
-  });
+  shuffle_long_slices(slices, host, rng,
+                      is_list || PyDataType_REFCHK(PyArray_DESCR(array)) ? nullptr : unlock);
 }
 
 }  // namespace tandem::python

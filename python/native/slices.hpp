@@ -5,7 +5,7 @@
 
 namespace tandem::python {
 
-// The array must be writable, and `axis` must be one of its own, counted from the first.
-void shuffle_slices(nb::handle array, int axis, Device& host, AnyGenerator& rng, Unlock unlock);
+// `items` is a list or a writable array, and `axis` must be one of its own, counted from the first.
+void shuffle_slices(nb::handle items, int axis, Device& host, AnyGenerator& rng, Unlock unlock);
 
 }  // namespace tandem::python

@@ -6,7 +6,6 @@
 #include <ranges>
 
 #include "gil.hpp"
-#include "items.hpp"
 #include "numpy_conventions.hpp"
 #include "parameter.hpp"
 #include "runtime/saved_state.hpp"
@@ -264,28 +263,6 @@ nb::object Source::sample(uint64_t n, nb::handle size, nb::handle out) const {
       if (output.waits()) device.wait();
     });
   });
-}
-
-void Source::shuffle(nb::handle items) const {
-  AnyGenerator& rng = state_->begin_turn();
-  const Items first(items);  // only now, since a list may change while the draw waits for its turn
-  const size_t n = first.count;
-  if (n <= Permutation::LISTED && n * first.bytes <= Items::SMALL_BYTES) {
-    first.reorder(draw_permutation(*host_, n, rng));
-    return;
-  }
-  const nb::object order = sample(n, nb::int_(n), nb::none());
-  std::exception_ptr error;
-  try {
-    const Items now(items);
-    require<std::runtime_error>(now.count == n, "another thread changed the length during the shuffle");
-    now.reorder(reinterpret_cast<const int64_t*>(bytes_of(order)));
-    return;
-  } catch (const std::exception&) {
-    error = std::current_exception();
-  }
-  state_->undo();  // it may wait for a lock, which `unless_exiting` does not allow in a handler
-  std::rethrow_exception(error);
 }
 
 void Source::shuffle_slices(nb::handle array, int axis) const {

@@ -43,11 +43,7 @@ class Source {
   // The first places of a permutation of `n`.
   nb::object sample(uint64_t n, nb::handle size, nb::handle out) const;
 
-  // Reorders a list, or a writable NumPy array of one axis without gaps, as a permutation of
-  // its length.
-  void shuffle(nb::handle items) const;
-
-  // Reorders each slice of a writable NumPy array along `axis`, as successive permutations.
+  // Reorders a list, or each slice of a writable NumPy array along `axis`, as successive permutations.
   void shuffle_slices(nb::handle array, int axis) const;
 
   // Indices by weight, without replacement.

@@ -1,11 +1,10 @@
-"""What the PyTorch and JAX functions know of each native call: its parameters, types and derivatives.
+"""What the PyTorch and JAX functions know of each native call: its parameters and types.
 
 src/runtime/keyed/keyed.hpp lists the calls.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from . import _native
 
@@ -58,44 +57,3 @@ _OPTIONS = [Parameter(name, "option") for name in ("temperature", "top_k", "top_
 LAWS["categorical"] = Law("categorical", "int64", (Parameter("logits", "logits", 1), *_OPTIONS))
 LAWS["split"] = Law("split", "int32", (Parameter("index", "index"),), gives_vectors=True)
 LAWS["sub"] = replace(LAWS["split"], name="sub")
-
-# `draw(name, *parameters)` draws from the same key, in the same shape.
-Slope = Callable[..., Any]
-
-
-def _one(*_: Any) -> float:
-    return 1.0
-
-
-def _location_and_scale(name: str) -> tuple[Slope, Slope]:
-    return _one, lambda draw, *_: draw(name, 0.0, 1.0)
-
-
-# The derivative of a value by each parameter, with the random bits held fixed. None is one that we lack.
-_SLOPES: dict[str, tuple[Slope | None, ...]] = {
-    **{name: _location_and_scale(name) for name in ("normal", "laplace", "logistic", "gumbel")},
-    "exponential_mean": (lambda draw, _: draw("exponential_mean", 1.0),),
-    "rayleigh": (lambda draw, _: draw("rayleigh", 1.0),),
-    "gamma": (None, lambda draw, shape, _: draw("gamma", shape, 1.0)),
-    "log_gamma": (None, lambda _draw, _shape, scale: 1 / scale),
-    "uniform": (lambda draw, *_: 1 - draw("uniform", 0.0, 1.0), lambda draw, *_: draw("uniform", 0.0, 1.0)),
-    "log_normal": (
-        lambda draw, mean, sigma: draw("log_normal", mean, sigma),
-        lambda draw, mean, sigma: draw("log_normal", mean, sigma) * draw("normal", 0.0, 1.0),
-    ),
-}
-
-
-def slope_of(law: Law, k: int) -> Slope:
-    slope = _SLOPES[law.name][k] if law.name in _SLOPES else None
-    if slope is None:
-        raise TypeError(
-            f"{law.name} has no gradient by its parameter {law.parameters[k].name}; "
-            "detach that, or stop its gradient, if you need none"
-        )
-    return slope
-
-
-def slope_type(result: str) -> str:
-    """The 16-bit floats are float32 values, rounded."""
-    return "float64" if result == "float64" else "float32"

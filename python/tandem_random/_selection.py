@@ -50,6 +50,10 @@ class Selection(Undoing):
         if out is not None:
             raise TypeError("out takes indices, so x must be a count")
         array = np.asanyarray(x)
+        if type(array) is np.ndarray and array.ndim == 1 and axis == 0:
+            result = array.copy()
+            self._source.shuffle_slices(result, 0)
+            return result
         return self._finish(array.take, self._order_along(array, axis), axis)
 
     def permuted(self, x: Any, *, axis: int | None = None, out: Any = None) -> Any:
@@ -82,8 +86,8 @@ class Selection(Undoing):
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """Reorder a list, or an array on the CPU, in place, as `permutation` would."""
-        if axis == 0 and (type(x) is list or (type(x) is np.ndarray and x.ndim == 1 and x.flags.carray)):
-            self._source.shuffle(x)
+        if axis == 0 and (type(x) is list or (type(x) is np.ndarray and x.ndim == 1 and x.flags.writeable)):
+            self._source.shuffle_slices(x, 0)
         elif isinstance(x, MutableSequence):
             if axis != 0:
                 raise NotImplementedError("a list has only axis 0")

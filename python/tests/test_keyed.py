@@ -11,6 +11,7 @@ from fractions import Fraction
 import ml_dtypes
 import numpy as np
 import pytest
+from scipy import stats
 from tandem_random import Generator
 from tandem_random._distributions import Distributions
 
@@ -90,7 +91,7 @@ COUNTS = {
     "geometric": (0.3,),
 }
 DRAWS = {**FLOATS, **COUNTS, "bernoulli": (0.3,)}
-OTHERS = {"key", "split", "sub", "dropout", "round_stochastic", "choice", "permutation", "permuted", "bytes"}
+OTHERS = {"key", "split", "sub", "dropout", "round_stochastic", "choice", "permutation", "permuted", "shuffle", "bytes"}
 OTHERS.add("categorical")
 
 
@@ -304,3 +305,33 @@ def test_mistakes_are_named_at_the_call(lib):
     ]:
         with pytest.raises(error, match=words):
             call()
+
+
+def test_shuffle(lib):
+    values = np.arange(600, dtype=np.float32).reshape(2, 300)
+    x, expected = lib.put(values), Generator(7).permutation(values, 1)
+    lib.check(lib.f.shuffle(lib.key(), x, 1), expected)
+    lib.check(x, expected if lib.is_torch else values)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(
+    "parameters",
+    [(0, 1, -2, 2), (1, 0.5, 0.25, math.inf), (-1, 2, -math.inf, -30), (0, 1, 50, 51), (3, 2, 3.5, 3.625)],
+    ids=str,
+)
+def test_a_truncated_normal_moves_with_its_quantile(lib, parameters, dtype):
+    def law(loc, scale, low, high):
+        return stats.truncnorm((low - loc) / scale, (high - loc) / scale, loc, scale)
+
+    def draw(*arrays):
+        return lib.f.truncated_normal(lib.key(), *arrays, dtype=dtype)
+
+    with lib.with_64_bits() if dtype == "float64" else contextlib.nullcontext():
+        arrays = [lib.put(np.full(50, each, dtype)) for each in parameters]
+        quantiles = law(*parameters).cdf(lib.get(draw(*arrays)).astype(float))
+        grad = lib.xp.func.grad if lib.is_torch else lib.xp.grad
+        gradients = grad(lambda *arrays: draw(*arrays).sum(), (0, 1, 2, 3))(*arrays)
+    for found, step in zip(gradients, 1e-5 * np.eye(4), strict=True):
+        moved = law(*parameters + step).ppf(quantiles) - law(*parameters - step).ppf(quantiles)
+        np.testing.assert_allclose(lib.get(found), moved / 2e-5, rtol=1e-5, atol=1e-6)

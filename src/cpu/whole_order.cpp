@@ -3,8 +3,7 @@
 namespace tandem::detail::cpu {
 
 std::vector<uint16_t> whole_order(const Feistel& network) {
-  WholeOrder order;
-  const WholeOrder::Entries entries = order.compute(network);
+  const WholeOrder::Entries entries = WholeOrder::of_this_thread().compute(network);
   std::vector<uint16_t> all(entries.cells, entries.cells + network.n);
   // Only cells from `n` on lead elsewhere, and there are fewer of those than a row has.
   const uint64_t cells = uint64_t{network.rows} * (network.last_column() + 1);

@@ -5,6 +5,7 @@
 // with one hash for each line, and two transpositions that read each line from its own offset.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <vector>
 
@@ -25,6 +26,13 @@ class WholeOrder {
     const uint16_t* cells;
     size_t n;
   };
+
+  // Fresh memory for each order would cost more in page faults than the order itself, so a thread keeps one.
+  // It holds up to 540 KB.
+  static WholeOrder& of_this_thread() {
+    static thread_local WholeOrder order;
+    return order;
+  }
 
   // For orders that are longer than `Permutation::LISTED`, and no longer than `LONGEST_WHOLE_ORDER`.
   Entries compute(const Feistel& network) {
@@ -54,6 +62,7 @@ class WholeOrder {
       count = line_count;
       length = line_length;
       pitch = (2 * align(length, SIDE)) + SIDE;
+      std::ranges::fill(offsets, 0);  // the spare lines are read too
       cells.resize(align(count, SIDE) * pitch);
     }
 

@@ -47,6 +47,11 @@ def round_stochastic(key: jax.Array, x: Any, dtype: Any, *, out_sharding: Any = 
     return JaxKeyed(key, out_sharding).round_stochastic(x, dtype)
 
 
+def shuffle(key: jax.Array, x: Any, axis: int = 0, *, out_sharding: Any = None) -> jax.Array:
+    """`x` reordered along an axis, as by `permutation`. JAX's arrays cannot be written, so use the result."""
+    return JaxKeyed(key, out_sharding).permutation(jax.numpy.asarray(x), axis)
+
+
 def _as_function(method: Callable[..., Any]) -> Callable[..., Any]:
     def function(key: jax.Array, *arguments: Any, out_sharding: Any = None, **keywords: Any) -> Any:
         return method(JaxKeyed(key, out_sharding), *arguments, **keywords)
@@ -56,7 +61,7 @@ def _as_function(method: Callable[..., Any]) -> Callable[..., Any]:
 
 _DRAWS = functions(__name__, _as_function, "out_sharding")
 globals().update(_DRAWS)
-__all__ = ["dropout", "key", "round_stochastic", "split", "sub"]
+__all__ = ["dropout", "key", "round_stochastic", "shuffle", "split", "sub"]
 __all__ += _DRAWS
 
 if TYPE_CHECKING:

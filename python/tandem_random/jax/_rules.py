@@ -8,8 +8,10 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 from jax.custom_derivatives import SymbolicZero
+from jax.scipy.special import log_ndtr
 
-from .._laws import LAWS, slope_of, slope_type
+from .._laws import LAWS
+from .._slopes import Tools, slope_of, slope_type
 from ._call import Call, lay_out
 
 ARRAY = "array"
@@ -56,11 +58,13 @@ def _draw_with_tangent(call: Call, primals: Sequence[Any], tangents: Sequence[An
         other = replace(call, name=name, words=words_of(values), dtype=slope_type(call.dtype))
         return _draw(other, key, *[each for each in values if not isinstance(each, float)])
 
+    tools = Tools(draw_again, jnp, log_ndtr, partial(jnp.asarray, dtype=jnp.float64))
     result = _draw(call, *primals)
     total = jnp.zeros_like(result, slope_type(call.dtype))
     for k, tangent in zip(_array_places(call), tangents[1:], strict=True):
         if not isinstance(tangent, SymbolicZero):
-            slope = slope_of(LAWS[call.name], k)(draw_again, *values)
+            with jax.enable_x64(True):
+                slope = jnp.asarray(slope_of(LAWS[call.name], k)(tools, *values), total.dtype)
             total += (tangent * slope).astype(total.dtype)
     return result, total.astype(result.dtype)
 

@@ -65,6 +65,11 @@ def round_stochastic(key: torch.Tensor, x: torch.Tensor, dtype: Any) -> torch.Te
     return TorchKeyed(key).transform(ROUND_STOCHASTIC, x, torch_type(dtype))
 
 
+def shuffle(key: torch.Tensor, x: torch.Tensor, axis: int = 0) -> torch.Tensor:
+    """Reorder `x` in place along an axis, as `permutation` would, and return it."""
+    return TorchKeyed(key).permutation(x, axis, out=x)
+
+
 def _as_function(method: Callable[..., Any]) -> Callable[..., Any]:
     def function(key: torch.Tensor, *arguments: Any, **keywords: Any) -> Any:
         return method(TorchKeyed(key), *arguments, **keywords)
@@ -74,7 +79,7 @@ def _as_function(method: Callable[..., Any]) -> Callable[..., Any]:
 
 _DRAWS = functions(__name__, _as_function, "out")
 globals().update(_DRAWS)
-__all__ = ["dropout", "key", "round_stochastic", "split", "sub"]
+__all__ = ["dropout", "key", "round_stochastic", "shuffle", "split", "sub"]
 __all__ += _DRAWS
 
 if TYPE_CHECKING:

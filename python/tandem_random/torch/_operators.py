@@ -11,7 +11,8 @@ import torch
 from torch.autograd import forward_ad
 
 from .. import _native
-from .._laws import LAWS, slope_of, slope_type
+from .._laws import LAWS
+from .._slopes import Tools, slope_of, slope_type
 from ._kernels import check_draw, fill, transform
 from ._types import NAMES, TYPES
 
@@ -223,7 +224,13 @@ class Draw(Operator):
         def draw(name: str, *values: Any) -> torch.Tensor:
             return self.of_values(saved[0], name, values, shape, TYPES[slope_type(NAMES[dtype])], *place)
 
-        return v * slope_of(LAWS[law], k - 1)(draw, *_values(saved[1:], options))
+        def as_doubles(value: Any) -> torch.Tensor:
+            if isinstance(value, torch.Tensor):
+                return value.to(v.device, torch.float64)
+            return torch.full((), value, dtype=torch.float64, device=v.device)
+
+        tools = Tools(draw, torch, torch.special.log_ndtr, as_doubles)
+        return v * slope_of(LAWS[law], k - 1)(tools, *_values(saved[1:], options))
 
 
 def _values(tensors: Sequence[Any], options: Sequence[Any]) -> list[Any]:
