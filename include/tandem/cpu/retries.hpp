@@ -16,16 +16,28 @@ void for_each_miss(const Units& units, const Use& use) {
   }
 }
 
-// What both kinds of retry share. Units are numbered from the first of `batch`.
+// Misses that wait for their retries. One batch has too few to fill the vectors, above all in later rounds.
+template <class S>
+struct Misses {
+  static constexpr size_t CAPACITY = !S::can_miss ? 1 : (retries_as_ziggurat<S> ? Fallbacks::CAPACITY : 512);
+
+  Batch origin;  // `units` count from its first; its bits are gone
+  size_t count = 0;
+  uint16_t units[CAPACITY];      // in order
+  UnitWords<S> words[CAPACITY];  // with which they missed, unless the retry is plain and ignores them
+};
+
+// What both kinds of retry share. They use up the misses.
 template <class Kernels, class S, class Engine>
 class RetryBase {
+ public:
+  RetryBase(const Kernels& kernels, const S& sampler, const Engine& parent, Misses<S>& misses)
+      : kernels_(kernels), sampler_(sampler), parent_(parent), misses_(misses), batch_(misses.origin) {
+    room_.streams.base = batch_.position / S::width;
+  }
+
  protected:
   using T = typename S::value_type;
-
-  RetryBase(const Kernels& kernels, const S& sampler, const Engine& parent, const Batch& batch)
-      : kernels_(kernels), sampler_(sampler), parent_(parent), batch_(batch) {
-    room_.streams.base = batch.position / S::width;
-  }
 
   void put(uint16_t unit, const void* value) const {
     copy_bytes(batch_.out + (unit * sizeof(T)), value, sizeof(T));
@@ -58,16 +70,15 @@ class RetryBase {
   const Kernels& kernels_;
   const S& sampler_;
   Engine parent_;
+  Misses<S>& misses_;
   const Batch& batch_;
 };
 
-// Finishes the units of a batch that missed.
 template <class Kernels, class S, class Engine>
 class Retrier : RetryBase<Kernels, S, Engine> {
   using Base = RetryBase<Kernels, S, Engine>;
-  using Base::batch_, Base::kernels_, Base::put, Base::room_, Base::sampler_;
+  using Base::batch_, Base::kernels_, Base::misses_, Base::put, Base::room_, Base::sampler_;
   using T = typename S::value_type;
-  static constexpr size_t MOST_MISSES = BATCH_BITS / S::width;
   // A round gives each stream a block, or the two that a unit needs, and makes all the attempts that those
   // hold.
   static constexpr size_t BLOCKS = divide_up(S::width, BLOCK_BITS);
@@ -75,17 +86,22 @@ class Retrier : RetryBase<Kernels, S, Engine> {
   static constexpr size_t GROUP = Fallbacks::CAPACITY / BLOCKS;
 
  public:
-  Retrier(const Kernels& kernels, const S& sampler, const Engine& parent, const Batch& batch)
-      : Base(kernels, sampler, parent, batch) {}
+  using Base::Base;
 
   // Plain rejections go on in vectors, as far as the first row of their fallback streams. The rest go one by
   // one.
   TANDEM_NOINLINE void finish() {
-    for_each_miss(batch_, [&](uint16_t unit) { sort(unit, first_words(unit)); });
+    if constexpr (retries_plainly<S>) {
+      afresh_count_ = misses_.count;
+      copy_bytes(afresh_, misses_.units, afresh_count_ * sizeof(uint16_t));
+    } else {
+      for (size_t i = 0; i < misses_.count; ++i) sort(misses_.units[i], misses_.words[i]);
+    }
     attempt_afresh();
     for (size_t i = 0; i < alone_count_; i += GROUP)
       this->retry_singly(alone_ + i, least(alone_count_ - i, GROUP),
                          [&](size_t k) { return first_words(alone_[i + k]); });
+    misses_.count = 0;
   }
 
  private:
@@ -99,7 +115,12 @@ class Retrier : RetryBase<Kernels, S, Engine> {
   }
 
   UnitWords<S> first_words(uint16_t unit) const {
-    return words_of<S>(batch_.bits + (batch_.offset / 8), unit);
+    if constexpr (retries_plainly<S>) return {};
+    // By halving, without a branch that could be mispredicted.
+    size_t place = 0;
+    for (size_t left = misses_.count; left > 1; left -= left / 2)
+      place += misses_.units[place + (left / 2)] <= unit ? left / 2 : 0;
+    return misses_.words[place];
   }
 
   void sort(uint16_t unit, const UnitWords<S>& missed) {
@@ -137,67 +158,53 @@ class Retrier : RetryBase<Kernels, S, Engine> {
     }
   }
 
-  uint16_t afresh_[MOST_MISSES], alone_[MOST_MISSES];
+  uint16_t afresh_[Misses<S>::CAPACITY], alone_[Misses<S>::CAPACITY];
   size_t afresh_count_ = 0, alone_count_ = 0;
 };
 
-// The double normal's misses. A batch has only about four, too few for vectors, so they wait for more.
-struct Wedges {
-  static constexpr size_t CAPACITY = Fallbacks::CAPACITY;
-
-  Batch origin;  // `units` count from its first; its bits are gone
-  size_t count = 0;
-  uint16_t units[CAPACITY];
-  uint64_t words[CAPACITY];
-};
-
+// For the double normal's misses.
 template <class Kernels, class S, class Engine>
 class WedgeRetrier : RetryBase<Kernels, S, Engine> {
   using Base = RetryBase<Kernels, S, Engine>;
-  using Base::batch_, Base::kernels_, Base::room_;
+  using Base::batch_, Base::kernels_, Base::misses_, Base::room_;
 
  public:
-  WedgeRetrier(const Kernels& kernels, const S& sampler, const Engine& parent, Wedges& wedges)
-      : Base(kernels, sampler, parent, wedges.origin), wedges_(wedges) {}
+  using Base::Base;
 
   // A fallback's first word tests the wedge, and its second is the next try. Half the tests fail, so nothing
   // branches on them. Only the tail, and a second miss, remain, and go one by one.
   TANDEM_NOINLINE void finish() {
-    const size_t count = std::exchange(wedges_.count, 0);
-    this->template open<1>(wedges_.units, count, 0);
-    constexpr size_t room = Wedges::CAPACITY + (OVERREAD_BYTES / 8);
+    const size_t count = std::exchange(misses_.count, 0);
+    this->template open<1>(misses_.units, count, 0);
+    constexpr size_t room = Misses<S>::CAPACITY + (OVERREAD_BYTES / 8);
     alignas(64) uint64_t pairs[room][2];
     alignas(64) uint64_t next[room];
-    alignas(64) uint64_t stands[Wedges::CAPACITY];
+    alignas(64) uint64_t stands[Misses<S>::CAPACITY];
     for (size_t i = 0; i < count; ++i) {
-      pairs[i][0] = wedges_.words[i];
+      pairs[i][0] = misses_.words[i].word[0];
       pairs[i][1] = bits_at<64>(room_.streams.blocks[i], 0);
       next[i] = bits_at<64>(room_.streams.blocks[i], 64);
     }
     const auto bytes = [](void* array) { return static_cast<unsigned char*>(array); };
     kernels_.map_units(WedgeTest{}, Units{bytes(pairs), 0, count, bytes(stands), nullptr});
-    alignas(64) uint64_t values[Wedges::CAPACITY];
+    alignas(64) uint64_t values[Misses<S>::CAPACITY];
     uint64_t misses = 0;
     map_any(kernels_, this->sampler_, Units{bytes(next), 0, count, bytes(values), &misses},
-            Indices{batch_.index, wedges_.units});
+            Indices{batch_.index, misses_.units});
     size_t left = 0;
     for (size_t i = 0; i < count; ++i) {
-      const uint16_t unit = wedges_.units[i];
+      const uint16_t unit = misses_.units[i];
       uint64_t first = 0;
       copy_bytes(&first, batch_.out + (unit * sizeof(first)), sizeof(first));
       const uint64_t kept = 0 - stands[i];
       const uint64_t value = (first & kept) | (values[i] & ~kept);
       this->put(unit, &value);
-      wedges_.units[left] = unit;
-      wedges_.words[left] = pairs[i][0];
+      misses_.units[left] = unit;
+      misses_.words[left] = {{pairs[i][0]}};
       left += pairs[i][0] % ZIGGURAT_LAYERS == 0 ? 1 : (misses >> i) & ~kept & 1;
     }
-    if (left != 0)
-      this->retry_singly(wedges_.units, left, [&](size_t i) { return UnitWords<S>{{wedges_.words[i]}}; });
+    if (left != 0) this->retry_singly(misses_.units, left, [&](size_t i) { return misses_.words[i]; });
   }
-
- private:
-  Wedges& wedges_;
 };
 
 // Maps batches that follow one another, in the stream and in the output. The values are final after `finish`.
@@ -218,39 +225,45 @@ class Mapper {
       for (size_t i = 1; S::can_miss && 64 * i < batch.count; ++i) misses[i] = 0;
       batch.misses = misses;
       map_any(kernels_, sampler_, batch, Indices{batch.index});
-      if constexpr (retries_as_ziggurat<S>) {
-        for_each_miss(batch, [&](uint16_t unit) { add_wedge(batch, unit); });
-      } else if constexpr (S::can_miss) {
-        uint64_t missed = 0;
-        for (size_t i = 0; 64 * i < batch.count; ++i) missed |= misses[i];
-        if (missed != 0) Retrier<Kernels, S, Engine>(kernels_, sampler_, parent_of_(), batch).finish();
-      }
+      if constexpr (S::can_miss) add_misses(batch);
     }
   }
 
   void finish() {
-    if constexpr (retries_as_ziggurat<S>) {
-      if (wedges_.count != 0)
-        WedgeRetrier<Kernels, S, Engine>(kernels_, sampler_, parent_of_(), wedges_).finish();
+    if constexpr (S::can_miss) {
+      using Retries = std::conditional_t<retries_as_ziggurat<S>, WedgeRetrier<Kernels, S, Engine>,
+                                         Retrier<Kernels, S, Engine>>;
+      if (misses_.count != 0) Retries(kernels_, sampler_, parent_of_(), misses_).finish();
     }
   }
 
  private:
   using Engine = decltype(std::declval<const Parent&>()());
 
-  void add_wedge(const Batch& batch, uint16_t unit) {
-    if (wedges_.count == Wedges::CAPACITY ||
-        (wedges_.count != 0 && batch.index + unit - wedges_.origin.index > UINT16_MAX))
-      finish();
-    if (wedges_.count == 0) wedges_.origin = batch;
-    wedges_.units[wedges_.count] = static_cast<uint16_t>(batch.index + unit - wedges_.origin.index);
-    wedges_.words[wedges_.count++] = words_of<S>(batch.bits + (batch.offset / 8), unit).word[0];
+  void add_misses(const Batch& batch) {
+    if (misses_.count != 0 && batch.index + batch.count - misses_.origin.index > UINT16_MAX) finish();
+    if (misses_.count == 0) misses_.origin = batch;
+    const unsigned char* bits = batch.bits + (batch.offset / 8);
+    uint64_t first = batch.index - misses_.origin.index;
+    size_t count = misses_.count;
+    for_each_miss(batch, [&](uint16_t unit) {
+      if (TANDEM_RARELY(count == Misses<S>::CAPACITY)) {
+        misses_.count = std::exchange(count, 0);
+        finish();
+        misses_.origin = batch;
+        first = 0;
+      }
+      misses_.units[count] = static_cast<uint16_t>(first + unit);
+      if constexpr (!retries_plainly<S>) misses_.words[count] = words_of<S>(bits, unit);
+      ++count;
+    });
+    misses_.count = count;
   }
 
   const Kernels& kernels_;
   const S& sampler_;
   Parent parent_of_;
-  Wedges wedges_;
+  Misses<S> misses_;
 };
 
 }  // namespace tandem::detail::cpu
