@@ -37,7 +37,7 @@ sycl: setup
 test: host sycl
 	pytest -n $(JOBS) --dist worksteal -m "not slow"
 
-test-full: SYCL_OPTIONS = -DTANDEM_SYCL_SAMPLERS=all
+test-full: SYCL_OPTIONS = -DTANDEM_SAMPLERS=all
 test-full: host sycl
 	tools/setup.sh full
 	pytest

@@ -21,10 +21,11 @@ tidy() {
   nvcc=$(command -v nvcc || true)
   case $file in
     *.c) flags+=(-std=c23) ;;
-    *sycl* | *without_double* | *exact_on_a_gpu*)
+    */hip.cpp) flags+=(-std=c++20 -xhip --cuda-host-only --rocm-path=/usr -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64 -DTANDEM_PARTS=1 -DTANDEM_SAMPLERS=shared) ;;
+    *sycl* | */precompiled/* | *without_double* | *exact_on_a_gpu*)
       [[ $icpx ]] || { echo "SKIPPED: clang-tidy on $file, without SYCL's headers"; return; }
       flags+=(-std=c++20 -isystem "${icpx%/bin/*}/include" -DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING -Wno-unknown-attributes)
-      flags+=(-DTANDEM_SYCL_PARTS=1 -DTANDEM_SYCL_PART=0 -DTANDEM_SYCL_SAMPLERS=typical) ;;
+      flags+=(-DTANDEM_PARTS=1 -DTANDEM_PART=0 -DTANDEM_SAMPLERS=typical) ;;
     *.cu | *under_nvrtc*)
       [[ $nvcc ]] || { echo "SKIPPED: clang-tidy on $file, without CUDA's headers"; return; }
       flags+=(-std=c++20 -isystem "${nvcc%/bin/*}/include")

@@ -37,36 +37,9 @@ if(TARGET tandem::cpu)
   set_target_properties(tandem_keyed PROPERTIES UNITY_BUILD ON)
 endif()
 
-if(TARGET tandem::sycl AND (TANDEM_PROGRAM OR TANDEM_TESTS))
-  set(TANDEM_SYCL_SAMPLERS shared CACHE STRING "The SYCL kernels of the command line and the tests: typical, shared or all")
-  set(parts 8)
-  if(TANDEM_SYCL_SAMPLERS STREQUAL typical)
-    set(parts 1)
-  endif()
-
-  # An object library for each, so that only these files are compiled as SYCL.
-  function(tandem_add_sycl_source library name source)
-    add_library(${name} OBJECT EXCLUDE_FROM_ALL ${source})
-    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-    target_link_libraries(${name} PRIVATE tandem::sycl)
-    target_compile_definitions(${name} PRIVATE TANDEM_SYCL_PARTS=${parts} TANDEM_SYCL_SAMPLERS=${TANDEM_SYCL_SAMPLERS} ${ARGN})
-    set_target_properties(${name} PROPERTIES CXX_STANDARD 20)
-    target_sources(${library} PRIVATE $<TARGET_OBJECTS:${name}>)
-  endfunction()
-
-  tandem_add_sycl_source(tandem_runtime tandem_sycl_device sycl/device.cpp)
-  tandem_add_sycl_source(tandem_replay tandem_sycl_replay sycl/replay.cpp)
-  math(EXPR last "${parts} - 1")
-  foreach(part RANGE ${last})
-    tandem_add_sycl_source(tandem_runtime tandem_sycl_kernels_${part} sycl/kernels.cpp TANDEM_SYCL_PART=${part})
-  endforeach()
-  target_link_libraries(tandem_runtime INTERFACE $<LINK_ONLY:tandem::sycl>)
-  target_compile_definitions(tandem_runtime PUBLIC TANDEM_WITH_SYCL)
-  # So that a run compiles only the kernels that it uses.
-  target_link_options(tandem_runtime INTERFACE -fsycl-device-code-split=per_kernel)
-endif()
-
 if(TANDEM_PROGRAM OR TANDEM_TESTS)
+  include(precompiled/Precompiled.cmake)
+
   find_package(nlohmann_json 3.10 REQUIRED)
   file(READ ${PROJECT_SOURCE_DIR}/conformance/tandem.json known_answers)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/conformance/tandem.json)

@@ -102,12 +102,11 @@ void Device::consume(const AnyDistribution& /*distribution*/, const AnyEngine& /
 }
 
 void Device::draw_tokens(const detail::categorical::Job& /*job*/, Type /*logits*/) {
-  if (this != &dry_run())
-    throw Unavailable("tandem: the run-time layer draws tokens on the CPU and on CUDA only");
+  throw Unavailable("tandem: " + name() + " draws no tokens");
 }
 
 exact::Sum Device::sum_array(const void* /*array*/, Type /*type*/, uint64_t /*n*/) {
-  throw Unavailable("tandem: the run-time layer sums arrays on the CPU and on CUDA only");
+  throw Unavailable("tandem: " + name() + " sums no arrays");
 }
 
 void Device::fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) {
@@ -137,6 +136,9 @@ Devices all_devices() {
 #endif
 #ifdef TANDEM_WITH_SYCL
   add(sycl_devices());
+#endif
+#ifdef TANDEM_WITH_HIP
+  add(hip_devices());
 #endif
   add(cuda_devices());
   return devices;

@@ -149,11 +149,12 @@ std::shared_ptr<Device> cpu_device(unsigned threads, const std::function<void()>
 // `trusts_pointers`.
 std::shared_ptr<Device> cuda_device(std::optional<int> ordinal, void* stream, bool trusts_pointers = false);
 
-// Every device of a back end on this machine: one for each instruction set or card. `in_teams` gives a CPU
-// the GPU's work shape.
+// Every device of a back end on this machine: one for each instruction set or card. A `sub_group_size` gives
+// a CPU the GPU's work shape.
 Devices cpu_devices();
 Devices cuda_devices();
-Devices sycl_devices(bool in_teams = false);
+Devices hip_devices();
+Devices sycl_devices(unsigned sub_group_size = 0);
 
 // Of all the back ends in this build.
 Devices all_devices();

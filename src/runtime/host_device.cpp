@@ -97,6 +97,7 @@ class DryRun : public InHostMemory {
   std::string name() const override { return "dry_run"; }
 
   void each(uint64_t /*count*/, const ItemKernel& /*kernel*/) override {}
+  void draw_tokens(const detail::categorical::Job& /*job*/, Type /*logits*/) override {}
 
  protected:
   void store(const AnyDistribution& /*d*/, const AnyEngine& /*engine*/, uint64_t /*start*/,

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/fnv1a.hpp"
-#include "runtime/request.hpp"
+#include "runtime/tokens.hpp"
 #include "tandem/distribution/choice.hpp"
 
 namespace tandem::runtime {
@@ -38,6 +38,10 @@ class Case {
       record(8 * n_, [&](void* out) { device_.fill_sample(out, Type::u64, n_, c.at("range"), rng_); });
     } else if (kind_ == "weighted_sample") {
       weighted_sample(weights_in(c));
+    } else if (kind_ == "categorical") {
+      skip_if_unavailable([&] { c.at("type") == "f32" ? tokens<float>(c) : tokens<double>(c); });
+    } else if (kind_ == "exact_sum") {
+      skip_if_unavailable([&] { sum_of(parse_distribution(device_, c.at("terms"))); });
     } else {
       const AnyDistribution distribution = distribution_of(c);
       skipped_ = !device_.has(distribution, rng_, false);
@@ -92,6 +96,37 @@ class Case {
       draw_weighted_sample(device_, {weights.data(), Type::f64, shape, strides}, static_cast<int64_t*>(out),
                            n_, rng_);
     });
+  }
+
+  template <class Work>
+  void skip_if_unavailable(const Work& work) {
+    try {
+      work();
+    } catch (const Unavailable&) {
+      skipped_ = true;
+    }
+  }
+
+  template <class T>
+  void tokens(const Json& c) {
+    std::vector<T> logits(c.at("categories").get<size_t>());
+    for (size_t i = 0; i < logits.size(); ++i)
+      logits[i] =
+          static_cast<T>((static_cast<double>(i * 7919 % 1009) - 504) / 64 * c.at("scale").get<double>());
+    const uint64_t shape[] = {logits.size()};
+    const int64_t strides[] = {1};
+    const Argument arguments[] = {
+        ArrayView{logits.data(), type_named(c.at("type").get<std::string>()), shape, strides},
+        c.value("temperature", 1.0), c.value("top_k", 0.0), c.value("top_p", 1.0), c.value("min_p", 0.0)};
+    record(8 * n_,
+           [&](void* out) { draw_tokens({device_, 0, Type::i64, arguments, false, out, {&n_, 1}}, rng_); });
+  }
+
+  void sum_of(const AnyDistribution& distribution) {
+    const std::shared_ptr<void> terms = device_.allocate(n_ * size_of(distribution.type));
+    device_.fill(terms.get(), n_, rng_, distribution);
+    const double sum = device_.sum_array(terms.get(), distribution.type, n_).value();
+    record(sizeof(sum), [&](void* out) { device_.copy(out, &sum, sizeof(sum)); });
   }
 
   void run_script(const Script& script) {

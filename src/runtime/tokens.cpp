@@ -125,7 +125,8 @@ void draw_tokens(const Request& request, AnyGenerator& rng, Unlock unlock) {
   const auto run = [&](Device& device, AnyGenerator& own) {
     const Span span = checked_span(detail::categorical::TOKEN_BITS, position_of(own), job.columns);
     if (request.rows == nullptr) device.check();  // rows may be captured
-    job.draw_from(engine_of(own).key, engine_of(own).log_chunk_length, engine_of(own).is_philox, span.start);
+    const AnyEngine engine = engine_of(own);
+    job.draw_from(engine.key, engine.log_chunk_length, engine.is_philox, span.start);
     if (slice.size() != 0) device.draw_tokens(job, made->type);
     if (request.waits) device.wait();
     move_to(own, span.end);

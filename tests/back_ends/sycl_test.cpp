@@ -4,7 +4,7 @@
 #include <future>
 #include <thread>
 
-#include "runtime/sycl/device.hpp"
+#include "runtime/precompiled/sycl.hpp"
 #include "support/devices.hpp"
 
 #define TANDEM_TARGET on_sycl
@@ -60,7 +60,7 @@ TEST_F(Sycl, EveryInputOfEachFloatMapInVectors) {
 // A few samplers only: the full tier runs every test this way. Each fill takes several launches, as one of
 // more than 2^31 work items does.
 TEST_F(Sycl, TheGpusShapeOnAnyDevice) {
-  const auto teams = sycl_device({Target::where(), true, 256}, 0);
+  const auto sizes = Target::where().get_device().get_info<sycl::info::device::sub_group_sizes>();
   for (const char* words : {"standard u8", "standard_normal f32", "uniform_int u8 0 99", "beta f64 1 1"}) {
     const AnyDistribution d = parse_distribution(host(), words);
     for (const Slice& slice : {Slice(70001, 0, 70001), Slice({40, 3001}, {1, 5}, {39, 2000})}) {
@@ -70,8 +70,13 @@ TEST_F(Sycl, TheGpusShapeOnAnyDevice) {
           return written(device, slice.size() * size_of(d.type), off * size_of(d.type),
                          [&](void* out) { device.fill_slice(out, slice, rng, d); });
         };
-        EXPECT_TRUE(same(part(*teams), part(host()))) << words;
-        EXPECT_TRUE(same(part(*sycl_device({Target::where(), false, 1}, 0)), part(host()))) << words;
+        for (const unsigned size : sizes) {
+          // Each kernel takes seconds to compile. This sampler has narrow elements, and misses.
+          if (size != detail::gpu::WARP && std::string_view(words) != "uniform_int u8 0 99") continue;
+          EXPECT_TRUE(same(part(*sycl_device({Target::where(), size, 256}, 0)), part(host())))
+              << words << " in sub-groups of " << size;
+        }
+        EXPECT_TRUE(same(part(*sycl_device({Target::where(), 0, 1}, 0)), part(host()))) << words;
       }
     }
   }

@@ -1,36 +1,19 @@
 """`categorical` through Python: its definition, its contract and its law."""
 
-import json
 import math
 
 import ml_dtypes
 import numpy as np
 import pytest
-from helpers import ROOT, cuda_library
+from helpers import cuda_library
 from model import categorical as model
 from scipy import special, stats
 from tandem_random import Generator
-
-KNOWN = json.loads((ROOT / "conformance/categorical.json").read_text())["cases"]
 
 
 def by_model(seed, rows, **options):
     bits = Generator(seed).bytes(16 * len(rows))
     return [model.token(int.from_bytes(bits[16 * r :][:16], "little"), row, **options) for r, row in enumerate(rows)]
-
-
-def known_logits(case):
-    row = ((np.arange(case["categories"]) * 7919 % 1009) - 504) / 64 * case["scale"]
-    return np.broadcast_to(row, (len(case["tokens"]), len(row)))
-
-
-@pytest.mark.parametrize("case", KNOWN, ids=lambda case: f"{case['categories']} {case['options']}")
-def test_known_answers_are_the_models_and_the_librarys(case):
-    logits = known_logits(case)
-    assert by_model(case["seed"], logits, **case["options"]) == case["tokens"]
-    types = ["f2", "f4", "f8"] if case["scale"] in (0, 1) else ["f8"]
-    for dtype in types:
-        assert Generator(case["seed"]).categorical(logits.astype(dtype), **case["options"]).tolist() == case["tokens"]
 
 
 def counts_of(logits, n, **options):

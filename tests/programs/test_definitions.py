@@ -1,12 +1,13 @@
 """A model written from the manual gives the known answers of the values that this library defines."""
 
 import json
+import math
 import platform
 
 import numpy as np
 import pytest
 from helpers import ROOT, fnv1a, run
-from model import exact, from_gammas, integers, inversion, more_counts, reals
+from model import categorical, exact, from_gammas, integers, inversion, more_counts, reals
 from model.engines import Philox, Stream, Tandem, number
 
 FAMILIES = {
@@ -18,6 +19,7 @@ FAMILIES = {
 }
 MODELS = {name: getattr(family, name) for family, names in FAMILIES.items() for name in names.split()}
 TYPES = {"f32": np.float32, "f64": np.float64, "bool": np.bool_, "i32": np.int32, "u32": np.uint32, "i64": np.int64}
+OTHER_KINDS = ("walk", "sample", "weighted_sample", "categorical", "exact_sum")
 
 
 def words_of(case):
@@ -27,8 +29,7 @@ def words_of(case):
 CASES = [
     pytest.param(case, id=" ".join(words_of(case)), marks=[pytest.mark.slow] * (case.get("engine") == "philox"))
     for case in json.loads((ROOT / "conformance/tandem.json").read_text())["cases"]
-    if case["kind"] in ("walk", "sample", "weighted_sample")
-    or (words_of(case)[0] in MODELS and words_of(case)[1] in TYPES)
+    if case["kind"] in OTHER_KINDS or (words_of(case)[0] in MODELS and words_of(case)[1] in TYPES)
 ]
 
 
@@ -40,6 +41,13 @@ def values_of(case, stream):
     if name == "weighted_sample":
         weights = np.array([int(each, 16) for each in case["weights"]], np.uint64).view(np.float64)
         return np.array(reals.weighted_sample(stream, n, weights), np.int64)
+    if name == "categorical":
+        logits = ((np.arange(case["categories"]) * 7919 % 1009) - 504) / 64 * case["scale"]
+        options = {option: case[option] for option in ("temperature", "top_k", "top_p", "min_p") if option in case}
+        return np.array([categorical.token(stream.draw(128), logits, **options) for _ in range(n)], np.int64)
+    if name == "exact_sum":
+        law, _, *parameters = case["terms"].split()
+        return np.float64(math.fsum(modelled(stream, n, law, np.float64, parameters)))
     if name == "walk":
         walks = stream.engine.sub(int.from_bytes(b"WALKS", "big"))
         blocks = walks.walk(case["index"], 2**64 - 2 - case["index"], n // 2)
@@ -58,7 +66,7 @@ def modelled(stream, n, name, kind, parameters):
 
 
 def test_every_distribution_has_a_case():
-    assert {words_of(case.values[0])[0] for case in CASES} == {*MODELS, "walk", "sample", "weighted_sample"}
+    assert {words_of(case.values[0])[0] for case in CASES} == {*MODELS, *OTHER_KINDS}
 
 
 @pytest.mark.parametrize("case", CASES)

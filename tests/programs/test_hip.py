@@ -68,3 +68,12 @@ def test_the_cmake_target(tmp_path):
     ]
     run("cmake", "-S", tmp_path, "-B", tmp_path / "build", *options)
     run("cmake", "--build", tmp_path / "build")
+
+
+@slow
+def test_the_command_line_builds_with_kernels_for_a_card(tmp_path):
+    tool("hipcc")
+    run("cmake", "--preset", "demo", "-B", tmp_path, "-DTANDEM_HIP_CARDS=gfx90a", "-DTANDEM_SAMPLERS=typical")
+    run("cmake", "--build", tmp_path, "--target", "tandem")
+    assert b"amdgcn-amd-amdhsa--gfx90a" in (tmp_path / "cli/tandem").read_bytes()
+    run(tmp_path / "cli/tandem", "check")

@@ -44,9 +44,10 @@ def test_huge_fills_and_long_statistics(build):
 
 
 @pytest.mark.slow
-def test_the_gpus_kernels_on_sycls_cpu_device():
+@pytest.mark.parametrize("sub_group_size", ["16", "32", "64"])
+def test_the_gpus_kernels_on_sycls_cpu_device(sub_group_size):
     tool("icpx")
-    run_tests(SYCL, "--gtest_filter=On/*teams-*Slow*", env={"TANDEM_TEAMS": "1"})
+    run_tests(SYCL, "--gtest_filter=On/*teams-*Slow*", env={"TANDEM_TEAMS": sub_group_size})
 
 
 @pytest.mark.slow

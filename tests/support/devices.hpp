@@ -14,10 +14,12 @@ namespace tandem::test {
 using namespace runtime;
 using Bytes = std::vector<uint8_t>;
 
-// With TANDEM_TEAMS set, SYCL's CPU device runs the GPU's kernels. It takes seconds to compile each.
+// With a size of sub-group in TANDEM_TEAMS, SYCL's CPU device runs the GPU's kernels. It takes seconds to
+// compile each.
 inline Devices chosen_devices() {
 #ifdef TANDEM_WITH_SYCL
-  if (std::getenv("TANDEM_TEAMS") != nullptr) return {host_device(), sycl_devices(true).at(0)};
+  if (const char* size = std::getenv("TANDEM_TEAMS"))
+    return {host_device(), sycl_devices(std::stoul(size)).at(0)};
 #endif
   return all_devices();
 }

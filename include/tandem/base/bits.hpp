@@ -127,13 +127,15 @@ TANDEM_FN uint32_t count_ones(uint32_t x) {
 #endif
 }
 
+TANDEM_FN uint32_t count_ones(uint64_t x) {
+  return count_ones(static_cast<uint32_t>(x)) + count_ones(static_cast<uint32_t>(x >> 32));
+}
+
 // The place of the lowest bit that is set. There must be one.
 template <class U>
 TANDEM_FN unsigned lowest_bit(U x) {
 #if defined(TANDEM_ON_DEVICE) || defined(TANDEM_PORTABLE)
-  const U below = ~x & (x - 1);
-  return count_ones(static_cast<uint32_t>(below)) +
-         (sizeof(U) == 8 ? count_ones(static_cast<uint32_t>(uint64_t{below} >> 32)) : 0);
+  return count_ones(~x & (x - 1));
 #else
   return static_cast<unsigned>(__builtin_ctzll(x));
 #endif

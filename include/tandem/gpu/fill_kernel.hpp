@@ -1,7 +1,7 @@
 // The body of a GPU's fill by strips. gpu/strip_layout.hpp explains its shape.
 //
 // A `Team` is the launcher's view of a thread: `group()`, `thread()` in it and `sync_group()`; and within its
-// warp of 32, `sync()`, `ballot(flag)` and `from_previous(word)`.
+// warp of `Warp` threads, `sync()`, `ballot(flag)` and `from_previous(word)`.
 #pragma once
 
 #include "tandem/gpu/warp_filler.hpp"
@@ -10,17 +10,16 @@ namespace tandem::detail::gpu {
 
 // A launcher runs `groups()` groups of `THREADS` threads over this, each group with a `LocalMemory` of local
 // memory.
-template <class PlanType, class Sink>
+template <class PlanType, class Sink, unsigned Warp = WARP>
 class FillKernel {
   using S = typename PlanType::Sampler;
   using RunSink = SinkForRun<Sink>;
 
  public:
   static constexpr unsigned THREADS = strip_shape<S, RunSink>().threads;
-  static constexpr unsigned WARPS = THREADS / WARP;
 
   struct LocalMemory {
-    WarpMemory<S> warps[WARPS];
+    WarpMemory<S, Warp> warps[THREADS / Warp];
     LocalTable<S> table;
   };
 
@@ -49,8 +48,8 @@ class FillKernel {
       in_run -= run_number * layout_.strips_per_run;
     }
     const RunSink sink = sink_.for_run({0, 0});
-    WarpFiller<Team, std::decay_t<decltype(plan)>, RunSink>(team, plan, sink,
-                                                            memory.warps[team.thread() / WARP])
+    WarpFiller<Team, std::decay_t<decltype(plan)>, RunSink, Warp>(team, plan, sink,
+                                                                  memory.warps[team.thread() / Warp])
         .run(table, plan.engine_of(run.index),
              locate_strip<S>(layout_, in_run, plan.start, plan.in_stream(run.index), run, region_.length,
                              sink));

@@ -5,14 +5,16 @@
 // then maps one window after another, each thread a packet, so that it writes 512 contiguous bytes at once.
 // Windows are shifted against the rows to where the output's 128-byte lines begin, which makes any start and
 // any address as good as an aligned one.
+//
+// A warp of 16 has two strips, and makes two passes over a window. One of 64 has eight, and maps two windows
+// side by side. The strips themselves are the same for every size of warp.
 #pragma once
 
 #include "tandem/stream/plan.hpp"
 
 namespace tandem::detail::gpu {
 
-inline constexpr unsigned WARP = 32;
-inline constexpr unsigned STRIPS = WARP / ROW_BLOCKS;
+inline constexpr unsigned WARP = 32;  // under CUDA and HIP
 inline constexpr unsigned WINDOW_ROWS = 4;
 inline constexpr unsigned EACH_THREADS = 256;  // of a group, in a kernel with an item for each thread
 
@@ -24,7 +26,6 @@ struct Shape {
   static constexpr unsigned window = WINDOW_ROWS * row;
   static constexpr unsigned packet =
       Sink::takes_packets ? greatest(S::values, least(16 / size, BLOCK_BITS / S::width)) : S::values;
-  static constexpr unsigned passes = divide_up(window, WARP* packet);  // of the warp over a window
   static constexpr unsigned line = Sink::takes_packets ? least(128 / size, row) : S::values;
 };
 

@@ -1,7 +1,8 @@
-// One warp's work on its four strips. gpu/strip_layout.hpp explains the shape, and gpu/fill_kernel.hpp what a
+// One warp's work on its strips. gpu/strip_layout.hpp explains the shape, and gpu/fill_kernel.hpp what a
 // `Team` is.
 //
-// In each round the threads change roles, and pass the stream's bits to each other through local memory:
+// In each round the threads change roles, and pass the stream's bits to each other through local memory. For
+// a warp of 32:
 //
 //   making: a thread steps one chunk               mapping: a thread maps one packet of each window
 //
@@ -13,7 +14,7 @@
 //         [      ..   b31]                                                     |  |  |             |
 //         window of strip 0: four rows                               output:  [512 contiguous bytes  ]
 //
-// A thread whose element misses puts it in the warp's queue. Once 32 wait there, each thread retries one.
+// A thread whose element misses puts it in the warp's queue. Once there is one for each thread, all retry.
 #pragma once
 
 #include "tandem/gpu/strip.hpp"
@@ -21,42 +22,46 @@
 namespace tandem::detail::gpu {
 
 // A retry costs the whole warp about 20 steps, so misses wait here until every thread can take one.
-template <class S, bool = S::can_miss>
+template <class S, unsigned Warp, bool = S::can_miss>
 struct MissQueue {
-  uint32_t place[2 * WARP];  // the element times 4, plus its strip
+  uint32_t place[2 * Warp];  // the element times the number of strips, plus its strip
   // How many blocks of its fallback it has used, or else the words that missed.
-  std::conditional_t<retries_plainly<S>, uint32_t, UnitWords<S>> past[2 * WARP];
+  std::conditional_t<retries_plainly<S>, uint32_t, UnitWords<S>> past[2 * Warp];
 };
 
-template <class S>
-struct MissQueue<S, false> {};
+template <class S, unsigned Warp>
+struct MissQueue<S, Warp, false> {};
 
-template <class S>
+template <class S, unsigned Warp>
 struct WarpMemory {
+  static constexpr unsigned STRIPS = Warp / ROW_BLOCKS;
+
   Window windows[STRIPS];
   Strip strips[STRIPS];
   typename S::value_type last_values[2][STRIPS];  // of skewed windows, by the round's parity
-  MissQueue<S> misses;
+  MissQueue<S, Warp> misses;
 };
 
-template <class Team, class PlanType, class Sink>
+template <class Team, class PlanType, class Sink, unsigned Warp>
 class WarpFiller {
   using S = typename PlanType::Sampler;
   using T = typename S::value_type;
   using Engine = typename PlanType::Engine;
   using Sizes = Shape<S, Sink>;
   static constexpr unsigned PACKET = Sizes::packet;
-  // A window of the widest elements has work for half a warp, so two are mapped at once.
-  static constexpr unsigned SIDE_BY_SIDE = divide_up(WARP, Sizes::window);
-  static constexpr unsigned LANES = WARP / SIDE_BY_SIDE;
+  static constexpr unsigned STRIPS = WarpMemory<S, Warp>::STRIPS;
+  // The threads that share a window. Where it has too few packets for the warp, several are mapped at once.
+  static constexpr unsigned LANES = least(Warp, Sizes::window / PACKET);
+  static constexpr unsigned SIDE_BY_SIDE = Warp / LANES;
+  static constexpr unsigned PASSES = Sizes::window / (LANES * PACKET);
   static_assert(!S::can_miss || S::width >= 16, "a thread's misses of one round must fit a word");
 
   // In a plain round every window is whole, and goes out in packets.
   enum Round : uint8_t { PLAIN, PLAIN_SKEWED, ANY };
 
  public:
-  TANDEM_FN WarpFiller(const Team& team, const PlanType& plan, const Sink& sink, WarpMemory<S>& memory)
-      : team_(team), plan_(plan), sink_(sink), memory_(memory), lane_(team.thread() % WARP) {}
+  TANDEM_FN WarpFiller(const Team& team, const PlanType& plan, const Sink& sink, WarpMemory<S, Warp>& memory)
+      : team_(team), plan_(plan), sink_(sink), memory_(memory), lane_(team.thread() % Warp) {}
 
   // `own` is the strip of this thread's eight, and `engine` has its stream.
   template <class Table>
@@ -80,7 +85,7 @@ class WarpFiller {
       if (S::values == 2) skewed += strip.skewed;
     }
     if (skewed != 0) ++plain_begin;  // a plain round also puts the element before it, again
-    if ((skewed != 0 && (skewed != STRIPS || !Sink::rewritable || Sizes::passes != 1)) || !sink_.dense())
+    if ((skewed != 0 && (skewed != STRIPS || !Sink::rewritable || PASSES != 1)) || !sink_.dense())
       plain_end = 0;
 
     ChunkWriter<Engine> column(own.row, lane_, memory_.windows, late_words);
@@ -116,7 +121,8 @@ class WarpFiller {
   }
 
   TANDEM_FN unsigned strip_at(unsigned turn) const { return (turn * SIDE_BY_SIDE) + (lane_ / LANES); }
-  TANDEM_FN uint32_t packet_at(unsigned pass) const { return ((pass * WARP) + (lane_ % LANES)) * PACKET; }
+  TANDEM_FN bool ends_window() const { return lane_ % LANES == LANES - 1; }
+  TANDEM_FN uint32_t packet_at(unsigned pass) const { return ((pass * LANES) + (lane_ % LANES)) * PACKET; }
 
   template <unsigned Count>
   TANDEM_FN Bits read(unsigned strip, uint32_t in_window) const {
@@ -156,7 +162,7 @@ class WarpFiller {
     const bool whole = Kind != ANY || (first >= strip.begin && first + Sizes::window <= strip.end);
     const Sink sink = round_sink.for_run({strip.index, strip.offset});
     uint32_t missed = 0;
-    for (unsigned pass = 0; pass < Sizes::passes; ++pass) {
+    for (unsigned pass = 0; pass < PASSES; ++pass) {
       const uint32_t element = first + packet_at(pass);
       const Bits bits = read<PACKET * S::width>(strip_at(turn), packet_at(pass));
       T values[PACKET];
@@ -164,15 +170,16 @@ class WarpFiller {
       const uint32_t wanted = whole ? ALL : below(strip.end, element) & ~below(strip.begin, element);
       const bool packed = whole && (Kind != ANY || sink.dense()) && (Sink::rewritable || misses == 0);
       if constexpr (S::values == 2 && Sink::takes_packets && Kind != PLAIN) {
-        if (lane_ == WARP - 1) memory_.last_values[first / Sizes::window % 2][turn] = values[PACKET - 1];
+        if (ends_window())
+          memory_.last_values[first / Sizes::window % 2][strip_at(turn)] = values[PACKET - 1];
       }
       if constexpr (Kind == PLAIN_SKEWED && S::values == 2 && Sink::takes_packets) {
-        put_skewed(sink, values, memory_.last_values[1 - (first / Sizes::window % 2)][turn]);
+        put_skewed(sink, values, memory_.last_values[1 - (first / Sizes::window % 2)][strip_at(turn)]);
       } else {
-        put(sink, Kind == ANY ? element : pass * WARP * PACKET, values,
+        put(sink, Kind == ANY ? element : pass * LANES * PACKET, values,
             packed && (Kind != ANY || strip.skewed == 0), Sink::rewritable ? wanted : wanted & ~misses);
       }
-      if constexpr (S::can_miss) missed |= (misses & wanted) << (((turn * Sizes::passes) + pass) * PACKET);
+      if constexpr (S::can_miss) missed |= (misses & wanted) << (((turn * PASSES) + pass) * PACKET);
     }
     return missed;
   }
@@ -208,24 +215,24 @@ class WarpFiller {
     using Word = WordFor<8 * sizeof(T)>;
     const Word neighbours = team_.from_previous(Word{bit_cast<BitsOf<T>>(values[PACKET - 1])});
     T moved[PACKET];
-    moved[0] = lane_ == 0 ? before : bit_cast<T>(static_cast<BitsOf<T>>(neighbours));
+    moved[0] = lane_ % LANES == 0 ? before : bit_cast<T>(static_cast<BitsOf<T>>(neighbours));
     TANDEM_UNROLL
     for (unsigned i = 1; i < PACKET; ++i) moved[i] = values[i - 1];
     sink.put_packet(-1, moved, false);
-    if (ends_plain_ && lane_ == WARP - 1) sink.put(PACKET - 1, values[PACKET - 1]);
+    if (ends_plain_ && ends_window()) sink.put(PACKET - 1, values[PACKET - 1]);
   }
 
   template <class Table>
   TANDEM_FN void handle_misses(const Table& table, uint32_t missed, uint32_t first, bool last_round) {
-    MissQueue<S>& queue = memory_.misses;
+    MissQueue<S, Warp>& queue = memory_.misses;
     for (;;) {
-      if (queued_ < WARP && team_.ballot(missed != 0) != 0) {
+      if (queued_ < Warp && team_.ballot(missed != 0) != 0) {
         const uint32_t slot = claim(missed != 0);
         if (missed == 0) continue;
         const uint32_t number = lowest_bit(missed);
         missed &= missed - 1;
-        const unsigned strip = strip_at(number / (Sizes::passes * PACKET));
-        const uint32_t in_window = packet_at((number / PACKET) % Sizes::passes) + (number % PACKET);
+        const unsigned strip = strip_at(number / (PASSES * PACKET));
+        const uint32_t in_window = packet_at((number / PACKET) % PASSES) + (number % PACKET);
         queue.place[slot] = ((first + in_window) * STRIPS) + strip;
         if constexpr (retries_plainly<S>) {
           queue.past[slot] = 0;
@@ -234,7 +241,7 @@ class WarpFiller {
         }
         if (keeps_missed_lines())
           sink_.for_run({0, memory_.strips[strip].offset}).put(first + in_window, T{});
-      } else if (queued_ >= WARP || (last_round && queued_ != 0)) {
+      } else if (queued_ >= Warp || (last_round && queued_ != 0)) {
         retry_queued(table);
       } else {
         return;
@@ -244,16 +251,16 @@ class WarpFiller {
 
   // A slot of the queue for each thread that wants one.
   TANDEM_FN uint32_t claim(bool wanted) {
-    const uint32_t wanting = team_.ballot(wanted);
-    const uint32_t slot = queued_ + count_ones(wanting & ((1U << lane_) - 1));
+    const WordFor<Warp> wanting = team_.ballot(wanted);
+    const uint32_t slot = queued_ + count_ones(wanting & ((WordFor<Warp>{1} << lane_) - 1));
     queued_ += count_ones(wanting);
     return slot;
   }
 
   template <class Table>
   TANDEM_FN void retry_queued([[maybe_unused]] const Table& table) {
-    MissQueue<S>& queue = memory_.misses;
-    const uint32_t count = least(queued_, uint32_t{WARP});
+    MissQueue<S, Warp>& queue = memory_.misses;
+    const uint32_t count = least(queued_, uint32_t{Warp});
     queued_ -= count;
     team_.sync();  // also puts the first attempts' stores before these
     uint32_t place = 0;
@@ -272,7 +279,7 @@ class WarpFiller {
         Unit<S> unit;
         do {
           unit = first_attempt(plan_.sampler, table, draw_words<S>(fallback).word, index);
-        } while (unit.missed && (count < WARP || fallback.position() % BLOCK_BITS != 0));
+        } while (unit.missed && (count < Warp || fallback.position() % BLOCK_BITS != 0));
         if (unit.missed) used = static_cast<uint32_t>(fallback.position() / BLOCK_BITS);
         if (!unit.missed) sink.put(place / STRIPS, unit.value[0]);
       } else {
@@ -292,7 +299,7 @@ class WarpFiller {
   const Team& team_;
   const PlanType& plan_;
   const Sink& sink_;
-  WarpMemory<S>& memory_;
+  WarpMemory<S, Warp>& memory_;
   unsigned lane_;
   uint32_t queued_ = 0;
   bool ends_plain_ = false;  // the next round is not plain

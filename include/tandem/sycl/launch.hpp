@@ -31,16 +31,17 @@ struct SyclGroup {
 };
 
 // The same in warps, whose threads need not be neighbours in the group.
+template <unsigned Warp>
 struct SyclTeam : SyclGroup {
   unsigned thread() const {
     const sycl::sub_group warp = item.get_sub_group();
-    return (warp.get_group_linear_id() * gpu::WARP) + warp.get_local_linear_id();
+    return (warp.get_group_linear_id() * Warp) + warp.get_local_linear_id();
   }
   void sync() const { sycl::group_barrier(item.get_sub_group()); }
 
-  uint32_t ballot(bool flag) const {
+  WordFor<Warp> ballot(bool flag) const {
     const sycl::sub_group warp = item.get_sub_group();
-    return sycl::reduce_over_group(warp, (flag ? 1U : 0U) << warp.get_local_linear_id(), sycl::bit_or<>());
+    return sycl::reduce_over_group(warp, WordFor<Warp>{flag} << warp.get_local_linear_id(), sycl::bit_or<>());
   }
 
   template <class Word>
@@ -56,16 +57,26 @@ inline constexpr bool PASS_HAS_KERNELS = false;
 inline constexpr bool PASS_HAS_KERNELS = true;
 #endif
 
+// NVIDIA's cards have sub-groups of 32 only, so their pass compiles no other kernel's body.
+constexpr bool target_may_have([[maybe_unused]] unsigned sub_group_size) {
+#ifdef TANDEM_ON_PTX
+  return sub_group_size == gpu::WARP;
+#else
+  return true;
+#endif
+}
+
 // The GPU's shape. A body that was not inlined would copy its arguments to each thread's stack.
-template <class Kernel>
+template <class Kernel, unsigned Warp>
 struct SyclTeamKernel {
   Kernel kernel;
   uint64_t first_group;
   sycl::local_accessor<typename Kernel::LocalMemory, 1> memory;
 
-  [[sycl::reqd_work_group_size(Kernel::THREADS), sycl::reqd_sub_group_size(gpu::WARP)]] TANDEM_INLINE void
+  [[sycl::reqd_work_group_size(Kernel::THREADS), sycl::reqd_sub_group_size(Warp)]] TANDEM_INLINE void
   operator()([[maybe_unused]] sycl::nd_item<1> item) const {
-    if constexpr (PASS_HAS_KERNELS) kernel(SyclTeam{{item, first_group}}, memory[0]);
+    if constexpr (PASS_HAS_KERNELS && target_may_have(Warp))
+      kernel(SyclTeam<Warp>{{item, first_group}}, memory[0]);
   }
 };
 
@@ -155,7 +166,8 @@ void require_buffers(sycl::handler& handler, const BufferSink<T, Accessor>& sink
 // A queue with the choices that tests change, so that a machine without a GPU can reach every path.
 struct ShapedQueue {
   sycl::queue queue;
-  bool in_teams = false;             // a CPU device takes the GPU's shape too
+  unsigned sub_group_size =
+      0;  // for the GPU's shape, which a CPU device then takes too; 0 is the usual choice
   uint64_t most_items = 0x7fffffff;  // of one launch; DPC++ wants ids to fit an int
 };
 
@@ -204,14 +216,9 @@ struct Backend<Where> {
   template <class PlanType, class Sink>
   static sycl::event run(const Where& where, const PlanType& plan, const Region& region, const Sink& sink,
                          const Wait& wait) {
-    using Kernel = gpu::FillKernel<PlanType, Sink>;
-    if (takes_teams(shaped(where), sizeof(typename Kernel::LocalMemory))) {
-      const Kernel kernel(plan, region, sink);
-      return launch(where, kernel.groups(), Kernel::THREADS, sink, wait,
-                    [&](uint64_t first, sycl::handler& handler) {
-                      return SyclTeamKernel<Kernel>{kernel, first, {1, handler}};
-                    });
-    }
+    if (takes_teams<32, PlanType, Sink>(where)) return run_teams<32>(where, plan, region, sink, wait);
+    if (takes_teams<64, PlanType, Sink>(where)) return run_teams<64>(where, plan, region, sink, wait);
+    if (takes_teams<16, PlanType, Sink>(where)) return run_teams<16>(where, plan, region, sink, wait);
     if constexpr (PlanType::has_one_stream) {
       const cpu::Tasks tasks(cpu::StreamShape::of(plan), region, SINGLE_ITEM_TASK_ROWS);
       return launch(where, tasks.count(), 1, sink, wait, [&](uint64_t first, sycl::handler& /*handler*/) {
@@ -262,11 +269,25 @@ struct Backend<Where> {
     return where.queue.get_device().get_info<sycl::info::device::local_mem_size>() >= bytes;
   }
 
-  static bool takes_teams(const ShapedQueue& where, size_t local_bytes) {
-    const sycl::device device = where.queue.get_device();
-    if (device.is_cpu()) return where.in_teams;
+  template <unsigned Warp, class PlanType, class Sink>
+  static bool takes_teams(const Where& where) {
+    const ShapedQueue own = shaped(where);
+    const sycl::device device = own.queue.get_device();
+    if (own.sub_group_size != Warp && (own.sub_group_size != 0 || device.is_cpu())) return false;
     const std::vector<size_t> sizes = device.get_info<sycl::info::device::sub_group_sizes>();
-    return std::ranges::find(sizes, gpu::WARP) != sizes.end() && has_local_memory(where, local_bytes);
+    return std::ranges::find(sizes, Warp) != sizes.end() &&
+           has_local_memory(own, sizeof(typename gpu::FillKernel<PlanType, Sink, Warp>::LocalMemory));
+  }
+
+  template <unsigned Warp, class PlanType, class Sink>
+  static sycl::event run_teams(const Where& where, const PlanType& plan, const Region& region,
+                               const Sink& sink, const Wait& wait) {
+    using Kernel = gpu::FillKernel<PlanType, Sink, Warp>;
+    const Kernel kernel(plan, region, sink);
+    return launch(where, kernel.groups(), Kernel::THREADS, sink, wait,
+                  [&](uint64_t first, sycl::handler& handler) {
+                    return SyclTeamKernel<Kernel, Warp>{kernel, first, {1, handler}};
+                  });
   }
 
   // Runs `groups` groups, in as many launches as their ids need. `make(first_group, handler)` gives each

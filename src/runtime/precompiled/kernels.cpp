@@ -1,7 +1,14 @@
-// The fills' SYCL kernels. This file is compiled TANDEM_SYCL_PARTS times, and each TANDEM_SYCL_PART takes its
-// share of the samplers, so that they compile side by side. TANDEM_SYCL_SAMPLERS says which samplers there
+// The fills' kernels for SYCL or HIP. This file is compiled TANDEM_PARTS times, and each TANDEM_PART takes
+// its share of the samplers, so that they compile side by side. TANDEM_SAMPLERS says which samplers there
 // are.
-#include "runtime/sycl/device.hpp"
+#ifdef __HIP__
+#include "tandem/hip.hpp"
+#else
+#include "tandem/sycl/launch.hpp"
+#endif
+
+#include "runtime/precompiled/device.hpp"
+#include "tandem/catalogue.hpp"
 #include "tandem/fill/rows.hpp"
 
 namespace tandem::runtime {
@@ -9,10 +16,13 @@ namespace {
 
 using namespace detail;
 
-// `typical` is one sampler for each mix of the traits that shape a kernel. `shared` leaves out arrays of
-// parameters. Only `all` has rows for more than a few samplers.
-enum class Samplers : uint8_t { typical, shared, all };
-constexpr Samplers CHOSEN = Samplers::TANDEM_SYCL_SAMPLERS;
+#ifdef __HIP__
+using Where = hipStream_t;
+#else
+using Where = ShapedQueue;
+#endif
+
+constexpr Samplers CHOSEN = Samplers::TANDEM_SAMPLERS;
 
 template <class D, class T, unsigned Form>
 struct ElementSamplers {
@@ -49,7 +59,7 @@ constexpr bool has_rows(bool is_philox) {
 }
 
 template <class Engine, class S, bool ForRows>
-void store(const ShapedQueue& where, const void* erased, const AnyEngine& any, uint64_t start,
+void store(const Where& where, const void* erased, const AnyEngine& any, uint64_t start,
            [[maybe_unused]] const RowStreams* rows, const Region& region, void* out, int64_t stride) {
   Engine engine{};
   any.visit([&](auto own) {
@@ -67,7 +77,8 @@ void store(const ShapedQueue& where, const void* erased, const AnyEngine& any, u
 }
 
 template <class... S, size_t... I>
-void add_all(SyclStores& stores, TypeList<S...> /*samplers*/, std::index_sequence<I...> /*places*/) {
+void add_all(PrecompiledKernels<Where>::Stores& stores, TypeList<S...> /*samplers*/,
+             std::index_sequence<I...> /*places*/) {
   constexpr auto is_chosen = [](size_t place, bool is_philox) {
     const std::array traits = {traits_of<S>(is_philox)...};
     if (CHOSEN == Samplers::typical)
@@ -75,7 +86,7 @@ void add_all(SyclStores& stores, TypeList<S...> /*samplers*/, std::index_sequenc
     return CHOSEN == Samplers::all || !std::array{S::per_element...}[place];
   };
   const auto add = [&]<class Sampler, size_t Place>() {
-    if constexpr (Place % TANDEM_SYCL_PARTS == TANDEM_SYCL_PART) {
+    if constexpr (Place % TANDEM_PARTS == TANDEM_PART) {
       if constexpr (is_chosen(Place, false)) stores[typeid(Sampler)][0] = store<Tandem8x32, Sampler, false>;
       if constexpr (is_chosen(Place, true)) stores[typeid(Sampler)][1] = store<Philox4x32, Sampler, false>;
       if constexpr (has_rows<Sampler>(false)) stores[typeid(Sampler)][2] = store<Tandem8x32, Sampler, true>;
@@ -88,7 +99,8 @@ void add_all(SyclStores& stores, TypeList<S...> /*samplers*/, std::index_sequenc
 }  // namespace
 
 template <>
-void add_sycl_stores<TANDEM_SYCL_PART>(SyclStores& stores) {
+template <>
+void PrecompiledKernels<Where>::add_part<TANDEM_PART>(Stores& stores) {
   [&]<class... S>(TypeList<S...> samplers) {
     add_all(stores, samplers, std::index_sequence_for<S...>());
   }(decltype(SharedSamplers{} + Collect<PickElementSamplers>{}){});

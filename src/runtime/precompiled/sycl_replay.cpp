@@ -1,6 +1,6 @@
 #include "runtime/replay.hpp"
 
-#include "runtime/sycl/device.hpp"
+#include "runtime/precompiled/sycl.hpp"
 
 namespace tandem::runtime {
 
