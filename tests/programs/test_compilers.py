@@ -50,6 +50,26 @@ def test_fast_math_changes_only_the_unfenced_control(tmp_path):
     assert control != recorded()[1]
 
 
+OFFLOAD = "-fopenmp -DTANDEM_OPENMP_OFFLOAD"
+
+
+def test_openmp_target_regions_on_the_host(tmp_path):
+    assert hashes(tmp_path, "g++", f"-O1 -ffast-math {OFFLOAD} -foffload=disable")[0] == recorded()[0]
+
+
+@slow
+@pytest.mark.parametrize("flags", ["-O2", "-O3 -ffast-math"])
+def test_openmp_target_regions_for_nvidia(tmp_path, flags):
+    """The regions run on a card where there is one. The card's code is in the program as text."""
+    if "nvptx-none" not in run(tool("g++"), "-v").stderr:
+        missing("g++ that offloads to NVIDIA's cards", "offload")
+    assert hashes(tmp_path, "g++", f"{flags} {OFFLOAD} -foffload=nvptx-none")[0] == recorded()[0]
+    operations = set(
+        re.findall(rb"\b(mul|mad|fma|div|rcp|r?sqrt)(\.[a-z.]+)?\.f(?:32|64)", (tmp_path / "hashes").read_bytes())
+    )
+    assert {rounding for _, rounding in operations} == {b".rn"}
+
+
 @on_x86
 @pytest.mark.parametrize("flags", ["-O2", "-O3 -flto", "-O3 -ffast-math"])
 def test_exact_arithmetic_rounds_once_and_is_vectorised(tmp_path, flags):

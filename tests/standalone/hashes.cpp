@@ -24,12 +24,30 @@ uint64_t hash_of(const T* values, size_t n) {
   return hash;
 }
 
+template <class T, class Kernel>
+struct WithOutput {
+  T* out;
+  Kernel kernel;
+
+  TANDEM_FN void operator()(size_t i) const { kernel(out, i); }
+};
+
+// Runs `kernel(values, i)` for each item, where the back end runs. `values` has `count` entries.
+template <class T, class Kernel>
+void compute(T* values, [[maybe_unused]] size_t count, size_t items, const Kernel kernel) {
+#ifdef TANDEM_OPENMP_OFFLOAD
+#pragma omp target teams distribute parallel for map(from : values[ : count]) firstprivate(kernel)
+  for (size_t i = 0; i < items; ++i) kernel(values, i);
+#else
+  parallel_for(items, WithOutput<T, Kernel>{values, kernel});
+  finish();
+#endif
+}
+
 // The distribution is made where it is used, so that the compiler can fold its parameters.
 template <class Make, class T>
 struct DrawInline {
-  T* out;
-
-  TANDEM_FN void operator()(size_t i) const {
+  TANDEM_FN void operator()(T* out, size_t i) const {
     Rng rng = Rng(1).split(i);
     const auto distribution = Make::make();
     for (size_t k = 0; k < 200; ++k) out[(200 * i) + k] = distribution(rng);
@@ -40,8 +58,7 @@ template <class Make>
 void print(const char* name) {
   using T = typename decltype(Make::make())::value_type;
   const auto values = shared_array<T>(N);
-  parallel_for(N / 200, DrawInline<Make, T>{values.get()});
-  finish();
+  compute(values.get(), N - 1, N / 200, DrawInline<Make, T>{});
   const uint64_t drawn = hash_of(values.get(), N - 1);
   Rng rng(2);
   fill(where(), values.get(), N, rng, Make::make());
@@ -72,9 +89,7 @@ DISTRIBUTIONS(DEFINE)
 
 template <class T>
 struct ApplyExact {
-  T* out;
-
-  TANDEM_FN void operator()(size_t i) const {
+  TANDEM_FN void operator()(T* out, size_t i) const {
     const auto results = test::exact_functions(detail::Rounded<T>(test::exact_argument<T>(i)));
     for (size_t k = 0; k < test::EXACT_FUNCTIONS; ++k)
       out[(i * test::EXACT_FUNCTIONS) + k] = results.of[k].raw;
@@ -84,9 +99,29 @@ struct ApplyExact {
 template <class T>
 uint64_t exact_hash() {
   const auto values = shared_array<T>(N * test::EXACT_FUNCTIONS);
-  parallel_for(N, ApplyExact<T>{values.get()});
-  finish();
+  compute(values.get(), N * test::EXACT_FUNCTIONS, N, ApplyExact<T>{});
   return hash_of(values.get(), N * test::EXACT_FUNCTIONS);
+}
+
+// Here the host makes the distribution, and passes it in.
+template <class Engine>
+struct DrawFromWalk {
+  Walks<Engine> walks;
+  Gamma<double> gamma;
+
+  TANDEM_FN void operator()(double* out, size_t i) const {
+    auto walk = walks(7, i);
+    const double normal = walk.normal();
+    out[i] = exact::fma(gamma(walk), normal, exact::div(1.0, exact::sqrt(exact::add(normal, 20))));
+  }
+};
+
+template <class Generator>
+uint64_t walks_hash() {
+  const auto values = shared_array<double>(N);
+  compute(values.get(), N, N,
+          DrawFromWalk<typename Generator::Engine>{Generator(4).walks(), Gamma<double>(0.7, 2)});
+  return hash_of(values.get(), N);
 }
 
 // Large enough for several threads.
@@ -106,6 +141,7 @@ int main() {
   DISTRIBUTIONS(PRINT)
 
   std::printf("%016" PRIx64 " %016" PRIx64 " exact functions\n", exact_hash<float>(), exact_hash<double>());
+  std::printf("%016" PRIx64 " %016" PRIx64 " walks\n", walks_hash<Rng>(), walks_hash<Philox>());
 
   uint64_t beside = 0;
   std::thread other([&] { beside = large_fill(); });

@@ -2,11 +2,14 @@
 //
 // Define TANDEM_PORTABLE, in every translation unit, to use standard C++ in place of `asm` and `__int128`
 // on the host. Compilers without them get it by default. The values are the same.
+//
+// Define TANDEM_OPENMP_OFFLOAD, likewise, to draw inside `#pragma omp target` under g++. That compiler has no
+// pass of its own for the card, so the host's code must suit both.
 #pragma once
 
 #include "tandem/base/standard.hpp"
 
-#if !defined(__GNUC__) && !defined(TANDEM_PORTABLE)
+#if (!defined(__GNUC__) || defined(TANDEM_OPENMP_OFFLOAD)) && !defined(TANDEM_PORTABLE)
 #define TANDEM_PORTABLE
 #endif
 

@@ -202,7 +202,7 @@ struct Described<D, T, std::index_sequence<I...>> {
 #ifdef TANDEM_ON_DEVICE
     assert(valid);
 #else
-    if (TANDEM_RARELY(!valid)) explain(p...);
+    if (TANDEM_RARELY(!valid)) throw_by<explain>(p...);
 #endif
     return valid;
   }

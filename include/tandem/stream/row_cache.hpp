@@ -87,7 +87,7 @@ class CachedRow {
 class RowCache {
  public:
   TANDEM_FN Block fetch(const Tandem8x32& engine, uint64_t position, [[maybe_unused]] bool in_order) {
-#ifdef TANDEM_ON_DEVICE
+#if defined(TANDEM_ON_DEVICE) || defined(TANDEM_OPENMP_OFFLOAD)
     return block_at(engine, position);
 #else
     const uint64_t row = position / ROW_BITS;

@@ -11,6 +11,8 @@
 #include "tandem/base/arch/amdgcn/rounded.hpp"
 #elif defined(TANDEM_ON_DEVICE)
 #include "tandem/base/arch/spirv/rounded.hpp"
+#elif defined(TANDEM_OPENMP_OFFLOAD)
+#include "tandem/base/arch/openmp/rounded.hpp"
 #else
 #include "tandem/base/arch/host/rounded.hpp"
 #endif

@@ -17,8 +17,8 @@ namespace tandem::detail::rounded {
 template <class T>
 TANDEM_FN T fence(T x) {
 #if defined(TANDEM_STRICT_FLAGS)
-  return x;  // in those of the library's own files whose flags forbid that, and whose loops must be
-             // vectorised
+  // The flags of these files of the library's forbid that already, and their loops must be vectorised.
+  return x;
 #elif defined(TANDEM_HOST_X86)
   asm("" : "+x"(x));
   return x;
