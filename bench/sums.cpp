@@ -33,46 +33,38 @@ void arrays(const Bench& bench, const std::string& type) {
   }
 }
 
-constexpr size_t PATHS = 1 << 14;
-constexpr size_t AT_ONCE = 128;
+constexpr size_t PATHS = 1 << 16;
 
-// The payoffs of some paths, from their growths in rows.
-template <class Add>
-void add_payoffs(const float* growths, const Add& add) {
-  for (size_t path = 0; path < AT_ONCE; ++path)
-    add(AsianOption::payoff([&] { return growths += 2, AsianOption::Growth{growths[-2], growths[-1]}; }));
+#ifdef TANDEM_WITH_MKL
+// The same option, as a user of oneMKL would write it.
+double sum_on_mkl(VSLStreamStatePtr stream) {
+  constexpr int batch = 128;
+  float growths[batch][AsianOption::STEPS];
+  double sum = 0;
+  for (size_t done = 0; done < PATHS; done += batch) {
+    vsRngLognormal(VSL_RNG_METHOD_LOGNORMAL_ICDF, stream, batch * AsianOption::STEPS, growths[0],
+                   AsianOption::DRIFT, AsianOption::SPREAD, 0, 1);
+    for (const auto& path : growths) {
+      float price = AsianOption::START;
+      float total = 0;
+      for (const float growth : path) total += price *= growth;
+      sum += std::max((total / AsianOption::STEPS) - AsianOption::STRIKE, 0.0F);
+    }
+  }
+  return sum;
 }
+#endif
 
 void pricer(const Bench& bench) {
   const AsianOption option = {Rng(1).walks(), 0};
-  std::vector<float> growths(AT_ONCE * AsianOption::STEPS);
-  std::vector<uint64_t> ids(PATHS);
-  std::ranges::iota(ids, 0);
   exact::Sum by_items;
   exact::Sum by_fills;
-  // A CPU has the same growths in vectors, from a fill of the same walks.
-  const auto in_vectors = [&] {
-    by_fills = {};
-    for (size_t first = 0; first < PATHS; first += AT_ONCE) {
-      fill_walks(ONE, growths.data(), &ids[first], AT_ONCE, AsianOption::STEPS, option.walks, 0,
-                 LogNormal<float>(AsianOption::DRIFT, AsianOption::SPREAD));
-      add_payoffs(growths.data(), [&](float payoff) { by_fills += payoff; });
-    }
-  };
-  std::vector<Side> sides = {{"tandem", in_vectors},
+  std::vector<Side> sides = {{"tandem", [&] { by_fills = option.sum_in_batches(ONE, PATHS); }},
                              {"tandem_one_by_one", [&] { sum_items(ONE, &by_items, PATHS, option); }}};
 #ifdef TANDEM_WITH_MKL
   VSLStreamStatePtr stream = nullptr;
   vslNewStream(&stream, VSL_BRNG_PHILOX4X32X10, 1);
-  sides.push_back({"mkl_philox", [&] {
-                     double total = 0;
-                     for (size_t first = 0; first < PATHS; first += AT_ONCE) {
-                       vsRngLognormal(VSL_RNG_METHOD_LOGNORMAL_ICDF, stream, static_cast<int>(growths.size()),
-                                      growths.data(), AsianOption::DRIFT, AsianOption::SPREAD, 0, 1);
-                       add_payoffs(growths.data(), [&](float payoff) { total += payoff; });
-                     }
-                     keep(total);
-                   }});
+  sides.push_back({"mkl_philox", [&] { keep(sum_on_mkl(stream)); }});
 #endif
   bench.compare("sum", "pricer", PATHS * AsianOption::STEPS, sides);
   detail::require(by_fills.value() == by_items.value(), "the pricer's two ways differ");

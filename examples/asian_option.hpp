@@ -1,8 +1,11 @@
 // The payoff of an Asian call option, which depends on a price's average along its whole path.
 #pragma once
 
+#include <numeric>
 #include <tandem/core.hpp>
 #include <tandem/exact.hpp>
+#include <tandem/fill/all.hpp>
+#include <vector>
 
 struct AsianOption {
   static constexpr int STEPS = 64;
@@ -34,6 +37,7 @@ struct AsianOption {
     float first, second;
   };
 
+  // A GPU gives each path a thread, which stores nothing.
   TANDEM_FN float operator()(uint64_t path) const {
     namespace exact = tandem::exact;
     auto walk = walks(0, first_path + path);
@@ -41,5 +45,28 @@ struct AsianOption {
       const auto [a, b] = walk.normalf2();
       return Growth{exact::exp(exact::fma(a, SPREAD, DRIFT)), exact::exp(exact::fma(b, SPREAD, DRIFT))};
     });
+  }
+
+  // A CPU needs many paths at once to fill its vectors. A fill of the same walks has the same growths, so the
+  // sum is the same too.
+  template <class Cpu>
+  tandem::exact::Sum sum_in_batches(const Cpu& where, uint64_t paths) const {
+    constexpr uint64_t batch = 8192;
+    std::vector<uint64_t> ids(batch);
+    const auto growths = std::make_unique_for_overwrite<float[]>(batch * STEPS);
+    tandem::exact::Sum total;
+    for (uint64_t done = 0; done < paths; done += batch) {
+      const uint64_t count = std::min(batch, paths - done);
+      std::iota(ids.begin(), ids.end(), first_path + done);
+      tandem::fill_walks(where, growths.get(), ids.data(), count, STEPS, walks, 0,
+                         tandem::LogNormal<float>(DRIFT, SPREAD));
+      tandem::exact::Sum part;
+      tandem::sum_items(where, &part, count, [&](uint64_t path) {
+        const float* row = &growths[path * STEPS];
+        return payoff([&] { return row += 2, Growth{row[-2], row[-1]}; });
+      });
+      total += part;
+    }
+    return total;
   }
 };

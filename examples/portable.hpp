@@ -29,6 +29,8 @@ std::shared_ptr<T> shared_array(size_t n) {
 }
 #endif
 
+inline constexpr bool HAS_KERNELS = true;
+
 template <class Kernel>
 __global__ void run_items(size_t n, Kernel kernel) {
   const size_t i = (size_t{blockIdx.x} * blockDim.x) + threadIdx.x;
@@ -42,6 +44,8 @@ void parallel_for(size_t n, const Kernel& kernel) {
 
 #elif defined(SYCL_LANGUAGE_VERSION)
 #include <tandem/sycl.hpp>
+
+inline constexpr bool HAS_KERNELS = true;
 
 inline sycl::queue& where() {
   static sycl::queue queue(sycl::property::queue::in_order{});
@@ -62,6 +66,8 @@ void parallel_for(size_t n, const Kernel& kernel) {
 
 #else
 #include <tandem/cpu.hpp>
+
+inline constexpr bool HAS_KERNELS = false;
 
 inline tandem::Cpu where() { return {}; }
 inline void finish() {}

@@ -39,6 +39,16 @@ struct Checkpoint {
   }
 };
 
+template <class Where>
+void sum_payoffs(Where&& where, exact::Sum* result, uint64_t paths, const AsianOption& option) {
+  if constexpr (HAS_KERNELS) {
+    tandem::sum_items(where, result, paths, option);
+    finish();
+  } else {
+    *result = option.sum_in_batches(where, paths);
+  }
+}
+
 void price(const std::string& path, uint64_t paths) {
   int rank = 0;
   int ranks = 1;
@@ -56,8 +66,7 @@ void price(const std::string& path, uint64_t paths) {
     const uint64_t count = std::min(paths - state.paths, PATHS_PER_CHECKPOINT);
     const uint64_t first = count * rank / ranks;
     const AsianOption option = {tandem::Rng(2027).walks(), state.paths + first};
-    tandem::sum_items(where(), mine.get(), (count * (rank + 1) / ranks) - first, option);
-    finish();
+    sum_payoffs(where(), mine.get(), (count * (rank + 1) / ranks) - first, option);
     MPI_Allgather(mine.get(), sizeof(exact::Sum), MPI_BYTE, all.data(), sizeof(exact::Sum), MPI_BYTE,
                   MPI_COMM_WORLD);
     for (const exact::Sum& part : all) state.payoffs += part;

@@ -68,7 +68,13 @@ void run_item_sum(const Cpu& where, exact::Sum* result, uint64_t count, const Fu
 
 template <class T>
 void run_array_sum(const Cpu& where, exact::Sum* result, const T* array, uint64_t n, NoWait /*wait*/) {
-  *result = cpu::sum_of_pieces(where, n, 1 << 18, [&](exact::Sum& sum, uint64_t first, uint64_t end) {
+  constexpr uint64_t piece = 1 << 18;
+  // Merging the pieces' sums would take longer than adding a short array.
+  if (n <= piece) {
+    cpu::add_terms(where.instructions, *result = {}, array, n);
+    return;
+  }
+  *result = cpu::sum_of_pieces(where, n, piece, [&](exact::Sum& sum, uint64_t first, uint64_t end) {
     cpu::add_terms(where.instructions, sum, array + first, end - first);
   });
 }

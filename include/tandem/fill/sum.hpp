@@ -1,7 +1,7 @@
 // Exact sums of many terms, with one value on every back end and on any number of threads.
 //
-//   tandem::sum_each(where, result, n, rng, tandem::Normal<float>(), [](uint64_t, float x) { return x * x;
-//   }); tandem::sum_items(where, result, paths, [=](uint64_t path) { return payoff(walks(0, path)); });
+//   tandem::sum_each(where, result, n, rng, normal, [](uint64_t, float x) { return x * x; });
+//   tandem::sum_items(where, result, paths, [=](uint64_t path) { return payoff(walks(0, path)); });
 //   tandem::sum_array(where, result, array, n);
 //
 // `result` points at an `exact::Sum` where the call runs, and is overwritten. A function returns a float or a

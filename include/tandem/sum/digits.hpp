@@ -46,14 +46,7 @@ struct Digits {
   // Leaves each digit below 2^32 and not negative, but for the last, which has the sign. The counts become 0
   // or 1.
   TANDEM_FN void carry() {
-    int64_t carried = 0;
-    TANDEM_ROLLED
-    for (unsigned i = 0; i + 1 < DIGITS; ++i) {
-      carried += entry[i];
-      entry[i] = carried & 0xffffffff;
-      carried >>= 32;
-    }
-    entry[DIGITS - 1] += carried;
+    carry(0, DIGITS - 1);
     for (unsigned i = DIGITS; i < ENTRIES; ++i) entry[i] = entry[i] != 0 ? 1 : 0;
   }
 
@@ -61,18 +54,26 @@ struct Digits {
   template <class T>
   TANDEM_FN BitsOf<T> round() {
     using F = Format<T>;
-    carry();
-    if (entry[NOT_A_NUMBER] != 0 || entry[PLUS_INFINITY] + entry[MINUS_INFINITY] == 2)
-      return F::infinity | (F::infinity >> 1);
-    if (entry[PLUS_INFINITY] != entry[MINUS_INFINITY])
-      return F::infinity | (entry[MINUS_INFINITY] != 0 ? F::sign : 0);
-    const bool negative = entry[DIGITS - 1] < 0;
+    const bool above = entry[PLUS_INFINITY] != 0;
+    const bool below = entry[MINUS_INFINITY] != 0;
+    if (entry[NOT_A_NUMBER] != 0 || (above && below)) return F::infinity | (F::infinity >> 1);
+    if (above || below) return F::infinity | (below ? F::sign : 0);
+
+    // Most sums have only a few digits that are not 0. Their carries reach one digit further.
+    static_assert(DIGITS % 4 == 0);
+    unsigned first = 0;
+    unsigned top = DIGITS;
+    while (first != DIGITS && four_are_zero(first)) first += 4;
+    if (first == DIGITS) return 0;
+    while (four_are_zero(top - 4)) top -= 4;
+    top = least(top, DIGITS - 1);
+    carry(first, top);
+    const bool negative = entry[top] < 0;
     if (negative) {
       TANDEM_ROLLED
-      for (unsigned i = 0; i < DIGITS; ++i) entry[i] = -entry[i];
-      carry();
+      for (unsigned i = first; i <= top; ++i) entry[i] = -entry[i];
+      carry(first, top);
     }
-    unsigned top = DIGITS - 1;
     while (top != 0 && entry[top] == 0) --top;
 
     // Encodings count upwards, so rounding may carry into the exponent, and on to infinity.
@@ -81,11 +82,28 @@ struct Digits {
     const int place = greatest(length - F::fraction - 1, least_place);
     const auto octave = static_cast<uint64_t>(least(place - least_place, 2 * F::bias));
     uint64_t bits = (octave << F::fraction) + bits_from(place);
-    if (place != 0 && bits_from(place - 1) % 2 != 0 && (bits % 2 != 0 || has_bits_below(place - 1))) ++bits;
+    if (place != 0 && bits_from(place - 1) % 2 != 0 && (bits % 2 != 0 || has_bits_below(place - 1, first)))
+      ++bits;
     return static_cast<BitsOf<T>>(least<uint64_t>(bits, F::infinity)) | (negative ? F::sign : 0);
   }
 
  private:
+  // Digit `last` takes the final carry, and so the sign.
+  TANDEM_FN void carry(unsigned first, unsigned last) {
+    int64_t carried = 0;
+    TANDEM_ROLLED
+    for (unsigned i = first; i < last; ++i) {
+      carried += entry[i];
+      entry[i] = carried & 0xffffffff;
+      carried >>= 32;
+    }
+    entry[last] += carried;
+  }
+
+  TANDEM_FN bool four_are_zero(unsigned i) const {
+    return (entry[i] | entry[i + 1] | entry[i + 2] | entry[i + 3]) == 0;
+  }
+
   TANDEM_FN uint64_t digit(int i) const { return i < int{DIGITS} ? static_cast<uint64_t>(entry[i]) : 0; }
 
   TANDEM_FN uint64_t bits_from(int place) const {
@@ -93,10 +111,11 @@ struct Digits {
     return (digit(i) >> (place % 32)) | ((digit(i + 1) | (digit(i + 2) << 32)) << (32 - (place % 32)));
   }
 
-  TANDEM_FN bool has_bits_below(int place) const {
+  // The digits before `first` are 0.
+  TANDEM_FN bool has_bits_below(int place, unsigned first) const {
     uint64_t all = digit(place / 32) & ((uint64_t{1} << (place % 32)) - 1);
     TANDEM_ROLLED
-    for (int i = 0; i < place / 32; ++i) all |= digit(i);
+    for (auto i = static_cast<int>(first); i < place / 32; ++i) all |= digit(i);
     return all != 0;
   }
 };
