@@ -20,17 +20,22 @@ class GeometricSampler : public Sampler<GeometricSampler<T, P>, T, 64> {
     const auto is_sure = !(p < P(1.0));
     const P chance = select_bits(is_sure, P(0.5), at_least(p, 0x1p-200));
     mean_ = select_bits(is_sure, opaque_zero<P>(), P(-1.0) / LogOnePlus<P>(P(1.0) - chance, -chance).whole());
+    // No exponential passes 37, so such counts are below 2^31.
+    moderate_ = most >= 0x7fffffff && !any(!(mean_ < P(0x1p25)));
   }
 
   template <class U>
   TANDEM_FN U map(U word) const {
-    U failures = count_at(exponential_at(to_fractions(word)) * to_lanes<Rebind<double, U>>(mean_), word);
+    auto wait = exponential_at(to_fractions(word)) * to_lanes<Rebind<double, U>>(mean_);
+    if (moderate_) return floor_of_small(wait) + U(1);
+    U failures = count_at(wait, word);
     return select(failures < U(most_), failures + U(1), U(most_));
   }
 
  private:
   uint64_t most_;
   P mean_;
+  bool moderate_;  // no count is large, or saturates
 };
 
 struct GeometricDescription : Description {
