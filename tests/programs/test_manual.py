@@ -69,6 +69,18 @@ def test_python(snippet):
     run(sys.executable, "-c", snippet, env={"PYTHONPATH": str(HOST / "python")})
 
 
+def test_the_readmes_programs_print_the_number_that_it_shows(tmp_path):
+    pytorch()
+    readme = ROOT / "README.md"
+    (program,), scripts = snippets(readme, "cpp"), snippets(readme, "python")
+    (tmp_path / "main.cpp").write_text(program)
+    run("g++", "-std=c++20", "-Iinclude", tmp_path / "main.cpp", CPU_LIBRARY, "-o", tmp_path / "main")
+    printed = [run(sys.executable, "-c", each, env={"PYTHONPATH": str(HOST / "python")}).stdout for each in scripts]
+    printed.append(run(tmp_path / "main").stdout)
+    shown = [re.search(r"(?:#|//) (-?\d\.\d{7})", each)[1] + "\n" for each in (*scripts, program)]
+    assert printed == shown == shown[:1] * 3
+
+
 def test_c(tmp_path):
     (snippet,) = (each for page in PAGES for each in snippets(page, "c"))
     body = (
@@ -114,5 +126,9 @@ def test_shell(tmp_path):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
     prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
-    for target in re.findall(r"\]\(([^)#]+)", prose):
-        assert (page.parent / target).exists(), target
+    for target, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if heading:
+            titles = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+            assert heading in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in titles], heading

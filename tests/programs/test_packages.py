@@ -163,7 +163,7 @@ def use_from_pip(directory, requirement):
     run(python, "-m", "pip", "install", requirement, cwd=directory)
     check = "open(tandem_random.get_include() + '/tandem/core.hpp')"
     output = run(python, "-c", snippets(README, "python")[0] + check, cwd=directory).stdout
-    assert output == f"{Generator(2027).standard_normal(1, 'f4')[0]!s}\n"
+    assert output == f"{Generator(2027).standard_normal(1000, 'f4')[999]:.7f}\n"
 
 
 @slow
