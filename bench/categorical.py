@@ -17,6 +17,7 @@ FILTERS: dict[str, dict[str, Any]] = {
     "top-k": {"top_k": 50},
     "top-p": {"top_p": 0.9},
     "top-k and top-p": {"top_k": 50, "top_p": 0.9},
+    "wide top-k and top-p": {"top_k": 10000, "top_p": 0.9},
 }
 
 

@@ -331,18 +331,22 @@ class Row {
     return team_.combine(own, [](uint64_t a, uint64_t b) { return a + b; });
   }
 
-  // One of some places, chosen by a hash. 0 is the hash of none.
-  struct Pivot {
-    Place place;
-    uint32_t hash;
+  // A pivot is the one of some tokens that has the greatest hash. The hash can be undone, so a pass keeps
+  // only that, in a loop without branches. 0 is the hash of no token.
+  static TANDEM_FN uint32_t hash_of(uint32_t token) {
+    const uint32_t mixed = (token + 1) * 0x9e3779b1;
+    return (mixed ^ (mixed >> 15)) * 0x85ebca6b;
+  }
 
-    TANDEM_FN void offer(const Pivot& other) { *this = other.hash > hash ? other : *this; }
-  };
+  static TANDEM_FN uint32_t token_with(uint32_t hash) {
+    const uint32_t mixed = hash * 0xa5cb9243;
+    return ((mixed ^ (mixed >> 15) ^ (mixed >> 30)) * 0x0e8b2f51) - 1;
+  }
 
-  // What a pass of quickselect learns: how many places precede its pivot, and the next pivot on either side.
+  // What a pass of quickselect learns: how many places precede its pivot, and the hash of the next pivot on
+  // either side.
   struct Partition {
-    Pivot earlier, later;
-    uint32_t count;
+    uint32_t count, earlier, later;
   };
 
   // The place that exactly the first `k` tokens precede, or all if there are no more. It is a quickselect
@@ -355,37 +359,37 @@ class Row {
       for (Place pivot = floor;;) {
         const Partition parts = partition(ceiling, pivot, floor, by_cells != 0);
         (parts.count >= k ? floor : ceiling) = pivot;
-        const Pivot next = parts.count >= k ? parts.earlier : parts.later;
-        if (parts.count == k || next.hash == 0) break;
-        pivot = next.place;
+        const uint32_t next = parts.count >= k ? parts.earlier : parts.later;
+        if (parts.count == k || next == 0) break;
+        const uint32_t token = token_with(next);
+        pivot = {by_cells != 0 ? cells_.levels[token / BLOCK_TOKENS >> log_cell_blocks_]
+                               : Level{logits_.level(token)},
+                 token};
       }
     }
     return floor;
   }
 
-  TANDEM_FN Partition partition(const Place& ceiling, const Place& pivot, const Place& floor,
+  // The pivot is the floor, or lies between that and the ceiling.
+  TANDEM_FN Partition partition(const Place ceiling, const Place pivot, const Place floor,
                                 bool by_cells) const {
     Partition own = {};
     const auto consider = [&](const Place& place) {
-      if (!place.precedes(floor)) return;
-      const uint32_t mixed = (place.token + 1) * 0x9e3779b1;
-      const Pivot offered = {place, (mixed ^ (mixed >> 15)) * 0x85ebca6b};
-      if (place.precedes(pivot)) {
-        ++own.count;
-        if (ceiling.precedes(place)) own.earlier.offer(offered);
-      } else if (pivot.precedes(place)) {
-        own.later.offer(offered);
-      }
+      // All ones or 0.
+      const auto mask = [](bool holds) { return 0 - static_cast<uint32_t>(holds); };
+      const uint32_t before = mask(place.precedes(pivot));
+      const uint32_t hash =
+          hash_of(place.token) & mask(ceiling.precedes(place)) & mask(place.precedes(floor));
+      own.count -= before;
+      own.earlier = greatest(own.earlier, hash & before);
+      own.later = greatest(own.later, hash & mask(pivot.precedes(place)));
     };
     if (!by_cells) for_each_near(floor, consider);
     // A cell stands for one of its tokens, in the latest place that its best could have.
     for (uint32_t cell = team_.thread(), count = cell_count(); by_cells && cell < count; cell += Team::SIZE)
       consider({cells_.levels[cell], first_token(cell + 1) - 1});
-    return team_.combine(own, [](Partition a, const Partition& b) {
-      a.earlier.offer(b.earlier);
-      a.later.offer(b.later);
-      a.count += b.count;
-      return a;
+    return team_.combine(own, [](const Partition& a, const Partition& b) {
+      return Partition{a.count + b.count, greatest(a.earlier, b.earlier), greatest(a.later, b.later)};
     });
   }
 

@@ -28,7 +28,7 @@ struct LongRowKernel {
 
   // Room for the largest value that a team combines.
   struct Slot {
-    uint64_t words[sizeof(Level) == 8 ? 7 : 4];
+    uint64_t words[2];
   };
 
   struct LocalMemory {
