@@ -163,18 +163,20 @@ void bind_order(nb::module_& module) {
           "places"_a, "out"_a.none());
 }
 
-// Of floats or doubles without gaps, on the host or a card.
-double exact_sum(nb::handle array, bool as_float, unsigned threads) {
-  const View terms(array, false);
-  if (terms.type != Type::f32 && terms.type != Type::f64) throw TypeMismatch("an exact sum takes floats");
-  require(is_packed(terms.shape, terms.strides), "the array must be contiguous");
-  const uint64_t n = product_of(terms.shape);
-  const std::shared_ptr<Device> device = terms.on_host()
-                                             ? cpu_device(threads, signal_poll())
-                                             : cuda_device(terms.ordinal, terms.own_stream.value_or(nullptr));
+// Each piece has floats or doubles without gaps, on the host or a card.
+double exact_sum(nb::handle pieces, bool as_float, unsigned threads) {
   exact::Sum sum;
-  run_blocking(terms.on_host() && n < QUICK_VALUES, without_gil,
-               [&] { sum = device->sum_array(terms.data, terms.type, n); });
+  for (const nb::handle piece : pieces) {
+    const View terms(piece, false);
+    if (terms.type != Type::f32 && terms.type != Type::f64) throw TypeMismatch("an exact sum takes floats");
+    require(is_packed(terms.shape, terms.strides), "the array must be contiguous");
+    const uint64_t n = product_of(terms.shape);
+    const std::shared_ptr<Device> device =
+        terms.on_host() ? cpu_device(threads, signal_poll())
+                        : cuda_device(terms.ordinal, terms.own_stream.value_or(nullptr));
+    run_blocking(terms.on_host() && n < QUICK_VALUES, without_gil,
+                 [&] { sum += device->sum_array(terms.data, terms.type, n); });
+  }
   return as_float ? sum.value<float>() : sum.value();
 }
 
@@ -242,9 +244,9 @@ NB_MODULE(_native, module) {
   tandem::python::bind_source(module);
   tandem::python::bind_replay(module);
   tandem::python::bind_keyed(module);
-  module.def("exact_sum", [](nanobind::handle array, bool as_float, unsigned threads) {
+  module.def("exact_sum", [](nanobind::handle pieces, bool as_float, unsigned threads) {
     return tandem::python::unless_exiting(
-        [&] { return tandem::python::exact_sum(array, as_float, threads); });
+        [&] { return tandem::python::exact_sum(pieces, as_float, threads); });
   });
   module.attr("NumpyBase") = tandem::python::NumpyBase::make_class();
 }

@@ -1,6 +1,7 @@
 """`exact_sum` against sums of fractions."""
 
 import math
+import tracemalloc
 from fractions import Fraction
 
 import numpy as np
@@ -84,3 +85,13 @@ def test_tensors(device):
     tensor = torch.from_numpy(x).to(device).requires_grad_()
     assert exact_sum(tensor.T, torch.float32) == exact_sum(x, np.float32)
     assert exact_sum(tensor.bfloat16()) == math.fsum(tensor.bfloat16().flatten().tolist())
+
+
+def test_an_array_with_gaps_is_never_copied_whole():
+    row = Generator(2).lognormal(0, 9, 3001)
+    tracemalloc.start()
+    total = exact_sum(np.broadcast_to(row, (1, 4096, 3001)))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert total == 4096 * math.fsum(row)
+    assert peak < 40 << 20
