@@ -14,7 +14,7 @@ _ENGINE_NAMES = ("Tandem8x32", "Philox4x32")
 
 
 def engine_name(line: str) -> str:
-    return _ENGINE_NAMES[_native.key_of(line)[-1]]
+    return _ENGINE_NAMES["philox" in line]
 
 
 def state_of(source: _native.Source) -> State:

@@ -124,8 +124,9 @@ std::vector<double> weights_of(const Variant& variant, const ArrayView& array) {
   const Conversion convert{variant, 0};
   if (array.on_device || array.shape.size() != 1) convert.throw_invalid("must be a list on the host");
   std::vector<int64_t> strides;
-  const std::shared_ptr<void> packed = convert(array, true, strides);
-  const auto* first = static_cast<const double*>(packed.get());
+  const bool is_packed = array.type == Type::f64 && array.strides[0] == 1;
+  const std::shared_ptr<void> packed = is_packed ? nullptr : convert(array, true, strides);
+  const auto* first = static_cast<const double*>(is_packed ? array.data : packed.get());
   return {first, first + array.shape[0]};
 }
 

@@ -167,6 +167,7 @@ struct detail::Backend<runtime::Device*> {
   using Wait = NoWait;
   using Done = void;
 
+  static bool is_host(runtime::Device* device) { return device->is_host(); }
   static bool reaches(runtime::Device* device, const void* pointer) { return device->reaches(pointer); }
   static void check(runtime::Device* device) { device->check(); }
   static void nothing(runtime::Device* /*device*/, NoWait /*wait*/) {}

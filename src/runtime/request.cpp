@@ -150,8 +150,17 @@ void draw_weighted_sample(Device& host, const ArrayView& weights, int64_t* out, 
     sample.emplace(numbers, k);
   });
   run_unlocked(host, rng, numbers.size(), unlock, [&](Device& device, AnyGenerator& own) {
-    device.fill(numbers.data(), numbers.size(), own, gumbel);
-    if (&device == &host) sample->take(numbers.data(), out);
+    if (&device != &host) {
+      device.fill(numbers.data(), numbers.size(), own, gumbel);
+      return;
+    }
+    AnyGenerator moved = own;
+    const auto draw_noise = [&](double* noise, size_t count) {
+      if (host.poll() != nullptr) (*host.poll())();
+      host.fill(noise, count, moved, gumbel);
+    };
+    sample->take(draw_noise, out);
+    own = moved;
   });
 }
 

@@ -79,6 +79,7 @@ struct Backend<Cpu> {
   using Done = void;
   static constexpr bool has_tiles = false;
 
+  static bool is_host(const Cpu& /*where*/) { return true; }
   static bool reaches(const Cpu& /*where*/, const void* /*pointer*/) { return true; }
 
   static void check(const Cpu& where) { cpu::kernels_for(where.instructions); }

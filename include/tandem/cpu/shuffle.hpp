@@ -123,10 +123,10 @@ void fill_weighted_sample(const Cpu& where, T* out, uint64_t k, std::span<const 
   require(weights.empty() || weights.size() - 1 <= largest_of<T>,
           "tandem: there are too many weights for the output type");
   check_pointer(where, out, k);
-  WeightedSample sample(weights, k);
-  std::vector<double> noise(weights.size());
-  fill(where, noise.data(), noise.size(), rng, Gumbel<double>());
-  sample.take(noise.data(), out);
+  G moved = rng;
+  WeightedSample(weights, k)
+      .take([&](double* noise, size_t count) { fill(where, noise, count, moved, Gumbel<double>()); }, out);
+  rng = moved;
 }
 
 }  // namespace tandem

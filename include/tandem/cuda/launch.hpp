@@ -36,6 +36,7 @@ struct Backend<Where> {
     }
   }
 
+  static bool is_host(const Where& /*where*/) { return false; }
   static bool reaches(const Where& /*where*/, const void* pointer) { return vendor::reaches(pointer); }
   static bool is_capturing(const Where& where) { return vendor::is_capturing(stream_of(where)); }
 

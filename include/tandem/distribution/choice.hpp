@@ -123,6 +123,44 @@ inline uint64_t choice_mass(double weight, int scale) {
   return shift <= -64 ? 1 : ((parts.significand - 1) >> -shift) + 1;
 }
 
+// Tops up each entry that is short of `capacity` from one that is not. Which entries are short is as good as
+// random, so they are found by masks of 64, and not by a branch for each.
+inline void pair_with_donors(uint64_t* cut, uint32_t* alias, size_t m, uint64_t capacity) {
+  const auto mask_from = [&](size_t first, bool is_short) {
+    uint64_t mask = 0;
+    for (size_t i = least<size_t>(first + 64, m); i-- > first;)
+      mask = (2 * mask) + ((cut[i] < capacity) == is_short ? 1 : 0);
+    return mask;
+  };
+  size_t donors_first = 0;
+  uint64_t donors = mask_from(0, false);
+  // The total is `m * capacity`, so while an entry is short there is a donor.
+  const auto find_donor = [&] {
+    while (donors == 0) donors = mask_from(donors_first += 64, false);
+    return donors_first + lowest_bit(donors);
+  };
+  for (size_t first = 0; first < m; first += 64) {
+    for (uint64_t shorts = mask_from(first, true); shorts != 0;) {
+      const size_t i = first + lowest_bit(shorts);
+      shorts &= shorts - 1;
+      for (size_t served = i;;) {
+        const size_t donor = find_donor();
+        alias[served] = static_cast<uint32_t>(donor);
+        cut[donor] -= capacity - cut[served];
+        const uint64_t is_spent = cut[donor] < capacity ? 1 : 0;
+        donors &= donors - is_spent;
+        if (donor > i) {
+          // It waits for its turn.
+          shorts |= (donor - first < 64 ? is_spent : 0) << (donor % 64);
+          break;
+        }
+        if (is_spent == 0) break;
+        served = donor;
+      }
+    }
+  }
+}
+
 }  // namespace detail
 
 // Fills `cut` and `alias`, of `m` entries each, and points `table` at them. Returns false, and changes
@@ -154,16 +192,7 @@ inline bool choice_build(ChoiceTable& table, const double* weights, size_t m, ui
   const auto capacity = divide_up<uint64_t>(total, m);
   cut[largest] += (capacity * m) - total;
 
-  size_t donor = 0;
-  while (cut[donor] < capacity) ++donor;
-  for (size_t i = 0; i < m; ++i) {
-    for (size_t j = i; j <= i && cut[j] < capacity;) {
-      alias[j] = static_cast<uint32_t>(donor);
-      cut[donor] -= capacity - cut[j];
-      j = donor;
-      while (donor < m && cut[donor] < capacity) ++donor;
-    }
-  }
+  pair_with_donors(cut, alias, m, capacity);
   table = {capacity, cut, alias, static_cast<uint32_t>(m)};
   return true;
 }

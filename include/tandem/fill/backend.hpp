@@ -13,6 +13,7 @@ namespace tandem::detail {
 // Each back end's header specialises this for the first argument of its fills, with:
 //   Wait, Done                              the optional last argument of a fill, and what it returns
 //   check(where)                            throws if a generator on the host cannot be used there now
+//   is_host(where)                          whether fills there use the memory of `new` as well as any other
 //   reaches(where, pointer)                 false if it is known that a fill there cannot use this memory
 //   upload(where, data, bytes)              a copy that fills there can read, and its owner
 //   download(where, to, from, bytes)        for a device: a copy to the host, which waits

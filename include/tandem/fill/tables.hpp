@@ -23,13 +23,15 @@ class WeightedChoice : public Choice, public detail::OwnsTable {
     using detail::require;
     require(m != 0 && m <= 0xffffffff && weights != nullptr,
             "tandem::WeightedChoice: there must be from 1 to 2^32 - 1 weights");
-    std::vector<uint64_t> arrays(m + detail::divide_up<size_t>(m, 2));
-    std::vector<uint32_t> alias(m);
+    const size_t bytes = m * (sizeof(uint64_t) + sizeof(uint32_t));
+    const std::shared_ptr<void> arrays(::operator new(bytes),
+                                       [](void* memory) { ::operator delete(memory); });
+    auto* const cut = static_cast<uint64_t*>(arrays.get());
     ChoiceTable table{};
-    require(choice_build(table, weights, m, arrays.data(), alias.data()),
+    require(choice_build(table, weights, m, cut, reinterpret_cast<uint32_t*>(cut + m)),
             "tandem::WeightedChoice: weights must be finite, not negative and not all zero");
-    detail::copy_bytes(arrays.data() + m, alias.data(), m * sizeof(uint32_t));
-    memory_ = detail::BackendOf<Where>::upload(where, arrays.data(), arrays.size() * sizeof(uint64_t));
+    memory_ = detail::BackendOf<Where>::is_host(where) ? arrays
+                                                       : detail::BackendOf<Where>::upload(where, cut, bytes);
     table.cut = static_cast<const uint64_t*>(memory_.get());
     table.alias = reinterpret_cast<const uint32_t*>(table.cut + m);
     static_cast<Choice&>(*this) = Choice(table, first);

@@ -189,6 +189,8 @@ struct Backend<Where> {
 
   static constexpr bool has_tiles = true;
 
+  static bool is_host(const Where& /*where*/) { return false; }
+
   static bool reaches(const Where& where, const void* pointer) {
     const sycl::queue queue = shaped(where).queue;
     return queue.get_device().is_cpu() ||
