@@ -78,8 +78,11 @@ void derive(const Kernels& kernels, const AnyEngine& parent, const KeyChain& cha
             size_t rows, Key* keys) {
   const size_t room = align(rows, MOST_LANES);
   std::fill_n(keys, room, parent.key);
-  for (size_t i = 0; chain.starts_from_keys && i < rows; ++i)
-    keys[i] = chain.first_key(chain.arrays.locate(first + i));
+  if (chain.starts_from_keys && chain.arrays.rank == 1 && chain.arrays.arrays[0].strides[0] == 1) {
+    std::copy_n(static_cast<const Key*>(chain.arrays.arrays[0].data) + first, rows, keys);
+  } else if (chain.starts_from_keys) {
+    for (size_t i = 0; i < rows; ++i) keys[i] = chain.first_key(chain.arrays.locate(first + i));
+  }
   alignas(64) Block numbers[PASS_ROWS];
   std::fill_n(numbers, room, Block{});
   for (const KeyChain::Link& link : std::span(chain.links, chain.length)) {

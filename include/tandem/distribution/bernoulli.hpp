@@ -5,6 +5,7 @@
 
 #include "tandem/base/cxx20.hpp"
 #include "tandem/math/fixed_product.hpp"
+#include "tandem/math/whole_part.hpp"
 #include "tandem/stream/description.hpp"
 #include "tandem/stream/purposes.hpp"
 
@@ -19,11 +20,10 @@ class BernoulliSampler : public Sampler<BernoulliSampler<P>, bool, 16> {
   static constexpr bool can_miss = true;
   static constexpr uint64_t purpose = PURPOSE_BERNOULLI;
 
-  TANDEM_FN explicit BernoulliSampler(P p) {
-    const auto digits = fixed_product(Rebind<uint64_t, P>(1 << 16), p);
-    head_ = resize<uint32_t>(digits.high);
-    tail_ = digits.low;
-  }
+  // Only a retry reads the tail, so with parameters per element a compiler drops its long product.
+  TANDEM_FN explicit BernoulliSampler(P p)
+      : tail_(fixed_product(Rebind<uint64_t, P>(1 << 16), p).low),
+        head_(resize<uint32_t>(floor_of_small(p * 0x1p16))) {}
 
   template <class U>
   TANDEM_FN Attempt<U, MaskOf<U>> map(U x) const {

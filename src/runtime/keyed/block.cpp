@@ -68,8 +68,9 @@ void draw_block(Device& device, const KeyedBlock& block, DistributionId id,
 
 void serve_block(const KeyedBlock& block, Request request,
                  void (*serve)(const Request&, AnyGenerator&, Unlock)) {
-  const Slice slice = block.slice(request.shape.size());
-  request.slice = &slice;
+  // A slice takes longer to lay out than a short draw takes.
+  std::optional<Slice> slice;
+  if (!block.is_whole_and_packed()) request.slice = &slice.emplace(block.slice(request.shape.size()));
 
   AnyGenerator rng = Rng::from_key(block.has_one_known_key() ? *block.keys : Key{});
   const Rows rows = {block.rows_shape(), {}, block.key_view()};

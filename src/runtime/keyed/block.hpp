@@ -18,6 +18,8 @@ struct KeyedBlock {
   // Whether the host can make the call's one generator, so that a kernel need not.
   bool has_one_known_key() const { return !keys_on_card && product_of(rows_shape()) == 1; }
 
+  bool is_whole_and_packed() const { return count == whole && is_packed(count, strides); }
+
   // The key of a row, counted in C order. The keys are on the host.
   Key key_of(uint64_t row) const;
 

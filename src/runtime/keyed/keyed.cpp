@@ -14,15 +14,15 @@ using namespace detail;
 class DefaultArithmetic {
  public:
   DefaultArithmetic() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
+    fegetmode(&saved_);
+    fesetmode(FE_DFL_MODE);
   }
   DefaultArithmetic(const DefaultArithmetic&) = delete;
   DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
-  ~DefaultArithmetic() { std::fesetenv(&saved_); }
+  ~DefaultArithmetic() { fesetmode(&saved_); }
 
  private:
-  std::fenv_t saved_;
+  femode_t saved_;
 };
 
 template <class Kind>
@@ -39,8 +39,7 @@ uint64_t bits_of(const Number& number) {
 }
 
 void require_whole_and_packed(const KeyedBlock& block) {
-  require(block.count == block.whole && is_packed(block.count, block.strides),
-          "tandem: keys and samples go to a whole array without gaps");
+  require(block.is_whole_and_packed(), "tandem: keys and samples go to a whole array without gaps");
 }
 
 void derive_children(Device& device, const KeyedCall& call, const KeyedBlock& block) {
@@ -55,10 +54,13 @@ void derive_children(Device& device, const KeyedCall& call, const KeyedBlock& bl
     link.index = bits_of(argument<Number>(call.arguments, 0));
   }
   std::vector<std::shared_ptr<const void>> copies;
-  const KeyChain chain = make_chain(device, {block.rows_shape(), {&link, 1}, block.key_view()}, copies);
+  // One key on the host is the parent of all, and need not be read for each.
+  const bool is_parent = device.is_host() && product_of(block.key_shape) == 1;
+  const std::optional<ArrayView> keys = is_parent ? std::nullopt : std::optional(block.key_view());
+  const KeyChain chain = make_chain(device, {block.rows_shape(), {&link, 1}, keys}, copies);
   auto* out = static_cast<Key*>(call.out.data);
   if (device.is_host()) {
-    cpu::store_keys(call.host, Rng().engine(), chain, out);
+    cpu::store_keys(call.host, Rng::from_key(is_parent ? *block.keys : Key{}).engine(), chain, out);
     return;
   }
   if (chain.arrays.count != 0) Backend<Device*>::each(&device, chain.arrays.count, ChildKeys{out, chain}, {});
