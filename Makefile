@@ -31,16 +31,17 @@ host: setup
 	cmake --build --preset host -j $(JOBS)
 
 sycl: setup
-	$(if $(ICPX),cmake --preset sycl $(WITH_SYCL) $(SYCL_OPTIONS))
+	$(if $(ICPX),cmake --preset sycl $(WITH_SYCL))
 	$(if $(ICPX),cmake --build --preset sycl -j $(JOBS))
 
 test: host sycl
 	pytest -n $(JOBS) --dist worksteal -m "not slow"
 
-test-full: SYCL_OPTIONS = -DTANDEM_SAMPLERS=all
 test-full: host sycl
 	tools/setup.sh full
-	pytest
+	$(if $(ICPX),cmake --preset sycl-all $(WITH_SYCL))
+	$(if $(ICPX),cmake --build --preset sycl-all -j $(JOBS))
+	pytest -n $(JOBS) --dist worksteal
 
 lint: host
 	tools/lint.sh

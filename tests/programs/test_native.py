@@ -4,7 +4,7 @@ import re
 import warnings
 
 import pytest
-from helpers import HOST, SYCL, need_cuda_device, run, tool
+from helpers import HOST, ROOT, SYCL, need_cuda_device, run, tool
 
 QUICK = "--gtest_filter=-*Slow*"
 
@@ -44,8 +44,15 @@ def test_huge_fills_and_long_statistics(build):
 
 
 @pytest.mark.slow
+def test_sycl_suite_with_every_sampler():
+    tool("icpx")
+    run_tests(ROOT / "build/sycl-all", "--gtest_filter=On/*-*Slow*")
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("sub_group_size", ["16", "32", "64"])
 def test_the_gpus_kernels_on_sycls_cpu_device(sub_group_size):
+    """For one sampler of each kind, since the device takes about ten seconds to compile each of these kernels."""
     tool("icpx")
     run_tests(SYCL, "--gtest_filter=On/*teams-*Slow*", env={"TANDEM_TEAMS": sub_group_size})
 
