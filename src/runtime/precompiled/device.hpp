@@ -33,6 +33,7 @@ struct PrecompiledKernels {
 template <class Where, Samplers Chosen, size_t Parts>
 class PrecompiledDevice : public Device {
   using Kernels = PrecompiledKernels<Where>;
+  using Store = typename Kernels::Store;
   using Backend = detail::BackendOf<Where>;
 
  public:
@@ -93,7 +94,7 @@ class PrecompiledDevice : public Device {
   }
 
  private:
-  static Kernels::Store store_for(const AnyDistribution& d, const detail::AnyEngine& engine, bool for_rows) {
+  static Store store_for(const AnyDistribution& d, const detail::AnyEngine& engine, bool for_rows) {
     static const auto stores = []<size_t... Part>(std::index_sequence<Part...>) {
       typename Kernels::Stores all;
       (Kernels::template add_part<Part>(all), ...);
@@ -103,7 +104,7 @@ class PrecompiledDevice : public Device {
     return found == stores.end() ? nullptr : found->second[(for_rows ? 2 : 0) + (engine.is_philox ? 1 : 0)];
   }
 
-  Kernels::Store kernel_for(const AnyDistribution& d, const detail::AnyEngine& engine, bool for_rows) const {
+  Store kernel_for(const AnyDistribution& d, const detail::AnyEngine& engine, bool for_rows) const {
     const auto function = store_for(d, engine, for_rows);
     if (function == nullptr) refuse();
     return function;
