@@ -13,9 +13,9 @@ namespace tandem::python {
 namespace {
 
 // The arrays are on the host or on `out`'s card, and all are on one stream there.
-void run_on_arrays(std::string_view name, nb::handle key, nb::handle values, nb::handle out,
+void run_on_arrays(std::string_view name, nb::handle key, nb::handle values, nb::handle out, bool is_new,
                    const Shape& whole, const Shape& start, unsigned threads) {
-  const View written(out, true);
+  const View written = is_new ? View(out, View::NewTensor{}) : View(out, true);
   const View keys(key, false);
   const bool is_transform = name == "dropout" || name == "round_stochastic";
   std::list<ArrayParameter> arrays;
@@ -72,8 +72,8 @@ nb::list describe_all() {
 
 void bind_keyed(nb::module_& module) {
   module.def("run_keyed", [](std::string_view name, nb::handle key, nb::handle values, nb::handle out,
-                             const Shape& whole, const Shape& start, unsigned threads) {
-    unless_exiting([&] { run_on_arrays(name, key, values, out, whole, start, threads); });
+                             bool is_new, const Shape& whole, const Shape& start, unsigned threads) {
+    unless_exiting([&] { run_on_arrays(name, key, values, out, is_new, whole, start, threads); });
   });
   module.def("check_keyed", check);
   module.def("describe_distributions", describe_all);

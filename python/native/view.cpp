@@ -78,6 +78,11 @@ View::View(nb::handle array, bool writing, void* stream) : owner_(nb::borrow(arr
   if (tensor_.is_valid()) torch::check_storage(array, entries().memory());
 }
 
+View::View(nb::handle tensor, NewTensor /*tag*/) : owner_(nb::borrow(tensor)) {
+  require(torch::is_tensor(tensor), "out must be a tensor");
+  if (!from_exchange(tensor)) from_capsule(tensor, false, nullptr);
+}
+
 void View::mark_written() const {
   if (tensor_.is_valid()) torch::mark_written(tensor_);
 }
@@ -109,7 +114,7 @@ bool View::from_buffer(nb::handle array, bool writing) {
 
 // Its tensors cannot say that they are read-only, so it serves PyTorch alone, whose tensors never are.
 bool View::from_exchange(nb::handle array) {
-  if (!tensor_.is_valid() || torch::exchange() == nullptr) return false;
+  if (!torch::is_tensor(array) || torch::exchange() == nullptr) return false;
   const DLPackExchangeAPI& exchange = *torch::exchange();
   DLTensor tensor;
   if (exchange.dltensor_from_py_object_no_sync(array.ptr(), &tensor) != 0) throw nb::python_error();

@@ -18,6 +18,11 @@ class View {
   // From NumPy, the buffer protocol or DLPack. Throws unless the array can be used, and written if `writing`.
   // An array on a card whose own stream is not known is made ready for `stream`.
   View(nb::handle array, bool writing, void* stream = nullptr);
+
+  // Of a tensor that the caller has just made, on which nothing can be wrong and nothing depends yet.
+  struct NewTensor {};
+  View(nb::handle tensor, NewTensor /*tag*/);
+
   View(const View&) = delete;
   View& operator=(const View&) = delete;
   ~View() = default;

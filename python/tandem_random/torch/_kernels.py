@@ -33,7 +33,7 @@ def fill(out: torch.Tensor, name: str, key: torch.Tensor, values: list[Any], who
                 values[k] = value.to(TYPES[law.parameters[k].type_on_card(NAMES[value.dtype], dtype)])
     native_type = law.native_type(dtype, on_card)
     written = out if native_type == dtype else torch.empty_like(out, dtype=TYPES[native_type])
-    _native.run_keyed(name, key.contiguous(), values, written, whole, start, torch.get_num_threads())
+    _native.run_keyed(name, key.contiguous(), values, written, False, whole, start, torch.get_num_threads())
     if written is not out:
         out.copy_(written)
 
@@ -56,5 +56,5 @@ def transform(
     read_type = torch.float32 if name == "round_stochastic" and x.itemsize == 2 else x.dtype
     if x.stride() != out.stride() or x.dtype != read_type:
         x = torch.empty_like(out, dtype=read_type).copy_(x)
-    _native.run_keyed(name, key.contiguous(), [x, *numbers], out, whole, start, torch.get_num_threads())
+    _native.run_keyed(name, key.contiguous(), [x, *numbers], out, True, whole, start, torch.get_num_threads())
     return out

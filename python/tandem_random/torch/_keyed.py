@@ -8,7 +8,7 @@ import torch
 from torch.distributed.tensor import DTensor
 
 from .._keyed import Keyed, Shape
-from .._laws import LAWS, NUMBERED, Law
+from .._laws import Law
 from ._kernels import fill
 from ._operators import DRAW, Transform, is_unobserved, needs_gradient
 from ._shards import for_each_block, stretches_of
@@ -30,16 +30,6 @@ class TorchKeyed(Keyed):
                 f"a key has four int32 along its last axis, but this holds {key.dtype} in the shape {shape}"
             )
         self._key, self._rows = _whole(key), shape[:-1]
-
-    def draw(self, number: int, size: Any, dtype: Any, out: Any, *parameters: Any) -> Any:
-        law = NUMBERED[number]
-        result = draw_at_once(self._key, self._rows, law, size, dtype, out, parameters)
-        return self._draw(law, size, dtype, out, parameters) if result is None else result
-
-    def draw_below(self, _number: int, size: Any, dtype: Any, out: Any, *parameters: Any) -> Any:
-        law = LAWS["integers"]
-        result = draw_at_once(self._key, self._rows, law, size, dtype, out, parameters)
-        return self._draw(law, size, dtype, out, parameters) if result is None else result
 
     def child(self, name: str, index: Any) -> Any:
         result = child_at_once(self._key, name, index)
@@ -103,6 +93,9 @@ class TorchKeyed(Keyed):
         return out.copy_(result)
 
     def _draw(self, law: Law, size: Any, dtype: Any, out: Any, parameters: Sequence[Any]) -> Any:
+        result = draw_at_once(self._key, self._rows, law, size, dtype, out, parameters)
+        if result is not None:
+            return result
         if out is not None:
             _check_writable(out, [each for each in parameters if isinstance(each, torch.Tensor)])
         return super()._draw(law, size, dtype, out, parameters)

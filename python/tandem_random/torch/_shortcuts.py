@@ -23,7 +23,8 @@ def draw_at_once(
     for each in parameters:
         if type(each) is not float and type(each) is not int:
             return None
-    if out is None:
+    is_new = out is None
+    if is_new:
         if dtype is not None and (type(dtype) is not torch.dtype or dtype not in NAMES):
             return None
         shape = (size,) if type(size) is int else () if size is None else size
@@ -37,7 +38,7 @@ def draw_at_once(
         written = out.detach() if out.requires_grad else out
     else:
         return None
-    _native.run_keyed(law.name, key.contiguous(), parameters, written, (), (), torch.get_num_threads())
+    _native.run_keyed(law.name, key.contiguous(), parameters, written, is_new, (), (), torch.get_num_threads())
     return out
 
 
@@ -46,5 +47,5 @@ def child_at_once(key: torch.Tensor, name: str, index: Any) -> torch.Tensor | No
         return None
     key = key.contiguous()
     child = torch.empty_like(key)
-    _native.run_keyed(name, key, (index,), child, (), (), 1)
+    _native.run_keyed(name, key, (index,), child, True, (), (), 1)
     return child
