@@ -1,7 +1,7 @@
 // The payoff of an Asian call option, which depends on a price's average along its whole path.
 #pragma once
 
-#include <numeric>
+#include <memory>
 #include <tandem/core.hpp>
 #include <tandem/exact.hpp>
 #include <tandem/fill/all.hpp>
@@ -57,7 +57,7 @@ struct AsianOption {
     tandem::exact::Sum total;
     for (uint64_t done = 0; done < paths; done += batch) {
       const uint64_t count = std::min(batch, paths - done);
-      std::iota(ids.begin(), ids.end(), first_path + done);
+      for (uint64_t i = 0; i < count; ++i) ids[i] = first_path + done + i;
       tandem::fill_walks(where, growths.get(), ids.data(), count, STEPS, walks, 0,
                          tandem::LogNormal<float>(DRIFT, SPREAD));
       tandem::exact::Sum part;

@@ -14,14 +14,18 @@ in_package() { python -c 'import importlib.util as u, sys; print(u.find_spec(sys
 
 # clang-tidy takes flags of its own, since it can read neither nvcc's nor icpx's. The standard library is that of g++.
 tidy() {
-  local file=$1 icpx nvcc torch
+  local file=$1 icpx nvcc torch options=()
   local flags=(-std=c++23 -Iinclude -Isrc -Itests -isystem build/host/src/c/include -DTANDEM_WITH_CPU '-DTANDEM_VERSION=""')
   local library=("--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")")
   icpx=$(PATH=$PWD/build/dpcpp/bin:$PATH command -v icpx || true)
   nvcc=$(command -v nvcc || true)
   case $file in
     *.c) flags+=(-std=c23) ;;
-    */hip.cpp) flags+=(-std=c++20 -xhip --cuda-host-only --rocm-path=/usr -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64 -DTANDEM_PARTS=1 -DTANDEM_SAMPLERS=shared) ;;
+    */hip.cpp)
+      flags+=(-std=c++20 -xhip --cuda-host-only --rocm-path=/usr -nogpulib -DTANDEM_PARTS=1 -DTANDEM_SAMPLERS=shared)
+      # Debian's headers expect names that later compilers have dropped. `threadIdx.x` is a static member there.
+      flags+=(-D__AMDGCN_WAVEFRONT_SIZE=64 -D__ocml_{floor_f64=__builtin_floor,rint_f64=__builtin_rint,ceil_f64=__builtin_ceil})
+      options=(--checks=-readability-static-accessed-through-instance) ;;
     *sycl* | */precompiled/* | *without_double* | *exact_on_a_gpu*)
       [[ $icpx ]] || { echo "SKIPPED: clang-tidy on $file, without SYCL's headers"; return; }
       flags+=(-std=c++20 -isystem "${icpx%/bin/*}/include" -DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING -Wno-unknown-attributes)
@@ -49,7 +53,7 @@ tidy() {
       flags+=(-isystem "$(in_package jaxlib include)")
       flags+=(-isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')") ;;
   esac
-  clang-tidy --quiet "$file" -- "${flags[@]}" "${library[@]}" 2> >(grep -v ' generated' >&2)
+  clang-tidy --quiet "${options[@]}" "$file" -- "${flags[@]}" "${library[@]}" 2> >(grep -v ' generated' >&2)
 }
 export -f tidy in_package
 # Where the build compiles several files as one, so does clang-tidy, which spends most of its time in shared headers.

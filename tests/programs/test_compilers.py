@@ -57,6 +57,16 @@ def test_openmp_target_regions_on_the_host(tmp_path):
     assert hashes(tmp_path, "g++", f"-O1 -ffast-math {OFFLOAD} -foffload=disable")[0] == recorded()[0]
 
 
+def test_the_host_still_throws_beside_target_regions(tmp_path):
+    source = """
+        #include <cstdio>
+        #include <tandem/distribution/gamma.hpp>
+        int main() try { tandem::Gamma<float>(-1); } catch (const std::invalid_argument& e) { std::puts(e.what()); }
+    """
+    compile_with("g++", *OFFLOAD.split(), "-xc++", "-", "-o", tmp_path / "main", input=source)
+    assert "shape must be finite" in run(tmp_path / "main").stdout
+
+
 @slow
 @pytest.mark.parametrize("flags", ["-O2", "-O3 -ffast-math"])
 def test_openmp_target_regions_for_nvidia(tmp_path, flags):

@@ -48,7 +48,7 @@ class WeightedSample {
     }
     if (count_ == 0) return;
     keep_first(clocks);
-    std::sort(clocks.begin(), clocks.end());
+    std::ranges::sort(clocks);
     for (uint64_t i = 0; i < count_; ++i) out[i] = static_cast<T>(clocks[i].second);
   }
 
