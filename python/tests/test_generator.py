@@ -253,7 +253,7 @@ def test_permutation_and_shuffle_share_one_order():
 
 
 @pytest.mark.parametrize("dtype", ["u1", "f4", "i8", "c16", "U5", "T", "O"])
-@pytest.mark.parametrize("n", [0, 1, 7, 3001])
+@pytest.mark.parametrize("n", [0, 1, 7, 3001, 140001])
 def test_shuffle_moves_items_of_any_type_and_step(dtype, n):
     reference = Generator(1)
     order = reference.permutation(n)

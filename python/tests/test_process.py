@@ -113,3 +113,18 @@ def test_a_long_fill_answers_an_interrupt(call, threads):
         else:
             raise AssertionError("nothing was interrupted")
     """)
+
+
+def test_an_interrupted_shuffle_leaves_every_item_in_its_place():
+    python("""
+        import signal
+        rng, items = Generator(1), np.tile(np.arange(256, dtype=np.uint8), 2**19)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        try:
+            rng.shuffle(items)
+        except KeyboardInterrupt:
+            assert rng.position == 0 and (items.reshape(-1, 256) == np.arange(256, dtype=np.uint8)).all()
+        else:
+            raise AssertionError("nothing was interrupted")
+    """)

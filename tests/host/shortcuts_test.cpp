@@ -59,6 +59,36 @@ TEST(Shortcuts, AGuidedChoiceIsTheChoice) {
   }
 }
 
+TEST(Shortcuts, DonorsFoundByMasksAreThoseOfTheDefinition) {
+  Rng rng(2);
+  for (int trial = 0; trial < 3000; ++trial) {
+    const size_t m = 1 + rng.urand(300);
+    const uint64_t capacity = 1 + rng.urand(20);
+    // Shares move at random, so the total stays. A few moves leave long runs of full entries.
+    std::vector<uint64_t> cut(m, capacity);
+    for (uint64_t move = rng.urand64(1 + (m << rng.urand(4))); move != 0; --move) {
+      uint64_t& from = cut[rng.urand64(m)];
+      const uint64_t share = rng.urand64(from + 1);
+      from -= share;
+      cut[rng.urand64(1 + rng.urand64(m))] += share;
+    }
+    std::vector<uint32_t> alias(m);
+    auto plain_cut = cut;
+    auto plain_alias = alias;
+    detail::pair_with_donors(cut.data(), alias.data(), m, capacity);
+    size_t donor = 0;
+    for (size_t i = 0; i < m; ++i) {
+      for (size_t served = i; served <= i && plain_cut[served] < capacity; served = donor) {
+        while (plain_cut[donor] < capacity) ++donor;
+        plain_alias[served] = static_cast<uint32_t>(donor);
+        plain_cut[donor] -= capacity - plain_cut[served];
+      }
+    }
+    ASSERT_EQ(cut, plain_cut) << trial;
+    ASSERT_EQ(alias, plain_alias) << trial;
+  }
+}
+
 TEST(Shortcuts, AGuidedCountIsTheCount) {
   using Count = detail::Count<uint64_t>;
   Rng rng(2);

@@ -1,5 +1,6 @@
 """A model written from the manual gives the known answers of the values that this library defines."""
 
+import copy
 import json
 import math
 import platform
@@ -9,6 +10,7 @@ import pytest
 from helpers import ROOT, fnv1a, run
 from model import categorical, exact, from_gammas, integers, inversion, more_counts, reals
 from model.engines import Philox, Stream, Tandem, number
+from tandem_random import Generator
 
 FAMILIES = {
     reals: "open_uniform gumbel log_normal gamma log_gamma beta truncated_normal",
@@ -75,6 +77,15 @@ def test_known_answer(case):
     stream = Stream(Philox(key) if case.get("engine") == "philox" else Tandem(key, case["K"]), case["start"])
     data = values_of(case, stream).tobytes()
     assert (data[:32].hex(), fnv1a(data), stream.position) == (case["first_bytes"], case["fnv1a"], case["end"])
+
+
+def test_a_weighted_sample_drops_only_clocks_that_cannot_be_first():
+    rng = Generator(5)
+    weights = rng.lognormal(0, 0.3, 5000) * rng.choice([0, 1e-320, 1], 5000)
+    rng.state = f"tandem 1 tandem8x32 00000001 00000002 00000003 00000004 00000020 {0:016x};"
+    order = reals.weighted_sample(Stream(Tandem([1, 2, 3, 4], 32)), len(weights), weights)
+    for k in (1, 40, 1000, 2500):
+        assert copy.copy(rng).choice(len(weights), k, replace=False, p=weights).tolist() == order[:k]
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="this is not an x86 machine")
