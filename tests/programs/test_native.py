@@ -52,7 +52,7 @@ def test_sycl_suite_with_every_sampler():
 @pytest.mark.slow
 @pytest.mark.parametrize("sub_group_size", ["16", "32", "64"])
 def test_the_gpus_kernels_on_sycls_cpu_device(sub_group_size):
-    """For one sampler of each kind, since the device takes about ten seconds to compile each of these kernels."""
+    """For one sampler of each kind, since the device takes up to a minute to compile each of these kernels."""
     tool("icpx")
     run_tests(SYCL, "--gtest_filter=On/*teams-*Slow*", env={"TANDEM_TEAMS": sub_group_size})
 
