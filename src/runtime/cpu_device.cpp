@@ -1,4 +1,5 @@
 #include "runtime/calls.hpp"
+#include "runtime/vectors.hpp"
 #include "tandem/cpu.hpp"
 
 namespace tandem::runtime {
@@ -30,6 +31,10 @@ class CpuDevice : public InHostMemory {
     type == Type::f32 ? tandem::sum_array(where_, &result, static_cast<const float*>(array), n)
                       : tandem::sum_array(where_, &result, static_cast<const double*>(array), n);
     return result;
+  }
+
+  void finish_vectors(const VectorKind& kind, const VectorArray& array) override {
+    kind.finish_on_cpu(where_, array);
   }
 
   void each(uint64_t count, const ItemKernel& kernel) override {

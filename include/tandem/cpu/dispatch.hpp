@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tandem/catalogue.hpp"
+#include "tandem/cpu/finish_kernel.hpp"
 #include "tandem/cpu/row_kernels.hpp"
 #include "tandem/cpu/transpose_kernel.hpp"
 #include "tandem/cpu/vector_kernels.hpp"
@@ -76,7 +77,18 @@ struct KernelTable<TypeList<Samplers...>>
   }
 };
 
-struct Kernels : KernelTable<VectorMaps> {};
+template <class Law>
+struct LawKernels {
+  FinishKernels of_law;
+};
+
+template <class List>
+struct LawTable;
+
+template <class... Laws>
+struct LawTable<TypeList<Laws...>> : LawKernels<Laws>... {};
+
+struct Kernels : KernelTable<VectorMaps>, LawTable<VectorLaws> {};
 
 // Throws if `instructions` is not supported.
 const Kernels& kernels_for(InstructionSet instructions);
