@@ -18,11 +18,9 @@ inline std::function<int(VSLStreamStatePtr)> mkl_call(const std::string& words, 
   std::string type;
   double a = 0;
   double b = 1;
-  double c = 0;
   in >> name >> type;
   if (!in.eof()) in >> a;
   if (!in.eof()) in >> b;
-  if (!in.eof()) in >> c;
   auto* ints = static_cast<int*>(out);
   auto* floats = static_cast<float*>(out);
   auto* doubles = static_cast<double*>(out);
@@ -62,13 +60,6 @@ inline std::function<int(VSLStreamStatePtr)> mkl_call(const std::string& words, 
       {"weibull f32", [=](S s) { return vsRngWeibull(0, s, n, floats, fa, 0, 1); }},
       {"weibull f64", [=](S s) { return vdRngWeibull(0, s, n, doubles, a, 0, 1); }},
       {"geometric u32", [=](S s) { return viRngGeometric(0, s, n, ints, a); }},
-      {"negative_binomial u32", [=](S s) { return viRngNegBinomial(0, s, n, ints, a, b); }},
-      {"negative_binomial i64", [=](S s) { return viRngNegBinomial(0, s, n, ints, a, b); }},
-      {"hypergeometric u32",
-       [=](S s) {
-         return viRngHypergeometric(0, s, n, ints, static_cast<int>(a + b), static_cast<int>(c),
-                                    static_cast<int>(a));
-       }},
       {"bernoulli bool", [=](S s) { return viRngBernoulli(0, s, n, ints, a); }},
       {"poisson u32", [=](S s) { return viRngPoisson(VSL_RNG_METHOD_POISSON_PTPE, s, n, ints, a); }},
       {"poisson i64", [=](S s) { return viRngPoisson(VSL_RNG_METHOD_POISSON_PTPE, s, n, ints, a); }},

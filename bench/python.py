@@ -25,12 +25,6 @@ SHARED: list[tuple[str, tuple[Any, ...]]] = [
     ("binomial", (100, 0.3)),
     ("binomial", (20, 0.3)),
     ("chisquare", (5.0,)),
-    ("f", (5.0, 10.0)),
-    ("f", (1.0, 10.0)),
-    ("noncentral_chisquare", (5.0, 2.0)),
-    ("noncentral_chisquare", (0.5, 2.0)),
-    ("noncentral_f", (5.0, 10.0, 2.0)),
-    ("standard_t", (5.0,)),
     ("standard_cauchy", ()),
     ("laplace", (1.0, 2.0)),
     ("logistic", (1.0, 2.0)),
@@ -39,32 +33,8 @@ SHARED: list[tuple[str, tuple[Any, ...]]] = [
     ("pareto", (3.0,)),
     ("power", (3.0,)),
     ("triangular", (-1.0, 0.5, 3.0)),
-    ("vonmises", (1.0, 4.0)),
-    ("wald", (3.0, 2.0)),
     ("geometric", (0.3,)),
     ("geometric", (0.5,)),
-    ("negative_binomial", (5.0, 0.5)),
-    ("negative_binomial", (0.5, 0.1)),
-    ("negative_binomial", (100.0, 0.2)),
-    ("hypergeometric", (15, 25, 10)),
-    ("hypergeometric", (600, 400, 300)),
-    ("logseries", (0.6,)),
-    ("zipf", (2.0,)),
-    ("zipf", (1.1,)),
-]
-
-
-# With the length of a vector.
-VECTORS: list[tuple[str, str, int, tuple[Any, ...]]] = [
-    ("dirichlet", "of 8 at 2", 8, (np.full(8, 2.0),)),
-    ("dirichlet", "of 10 at 0.01", 10, (np.full(10, 0.01),)),
-    ("multinomial", "20 among 6", 6, (20, np.full(6, 1 / 6))),
-    ("multinomial", "10000 among 6", 6, (10000, np.full(6, 1 / 6))),
-    ("multinomial", "1 among 100", 100, (1, np.full(100, 0.01))),
-    ("multivariate_hypergeometric", "6 of 28", 3, ([16, 8, 4], 6)),
-    ("multivariate_hypergeometric", "9000 of 26200", 4, ([5000, 300, 20000, 900], 9000)),
-    ("multivariate_normal", "of 3", 3, (np.zeros(3), np.eye(3) + 1)),
-    ("multivariate_normal", "of 100", 100, (np.zeros(100), np.eye(100) + 1)),
 ]
 
 
@@ -98,9 +68,6 @@ def on_cpu() -> None:
         both(f"{n} values", "normal tuple size", n, "normal", 1, 2, (n, 1))
         both(f"{n} values", "normal NumPy scalars", n, "normal", np.float32(1), np.int64(2), np.int64(n))
         both(f"{n} values", "integers keywords", n, "integers", low=0, high=np.int32(7), size=n, dtype="int32")
-    for method, name, length, arguments in VECTORS:
-        both("1 vector", f"{method} {name}", length, method, *arguments)
-        both("10001 values", f"{method} {name}", 10001 // length * length, method, *arguments, 10001 // length)
     for length in (4, 100, 1000, 10000):
         both("10001 values", f"permuted by {length}", 10000, "permuted", np.zeros((10000 // length, length)), axis=1)
     rows_on_cpu(generators["tandem"])

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
 import tandem_random
 from timing import ROW_LENGTHS, Sides, compare
 
@@ -154,13 +153,8 @@ def laws_on_cuda() -> None:
     rng, key, n = tandem_random.Generator(1), jax.random.key(1), 1 << 24
     x = torch.empty(n, device="cuda")
     counts = torch.empty_like(x, dtype=torch.int64)
-    alpha, p = np.full(8, 2.0), np.full(8, 0.125)
     laws: list[tuple[str, tuple[Any, ...], Any, tuple[Any, ...], Callable[[], Any] | None]] = [
         ("chisquare", (5,), x, ("chisquare", 5.0), None),
-        ("f", (5, 10), x, ("f", 5.0, 10.0), None),
-        ("noncentral_chisquare", (5, 2), x, (), None),
-        ("noncentral_f", (5, 10, 2), x, (), None),
-        ("standard_t", (5,), x, ("t", 5.0), None),
         ("standard_cauchy", (), x, ("cauchy",), x.cauchy_),
         ("laplace", (0, 1), x, ("laplace",), None),
         ("logistic", (0, 1), x, ("logistic",), None),
@@ -169,16 +163,7 @@ def laws_on_cuda() -> None:
         ("pareto", (3,), x, ("pareto", 3.0), None),
         ("power", (3,), x, (), None),
         ("triangular", (-1, 0.5, 3), x, ("triangular", -1.0, 0.5, 3.0), None),
-        ("vonmises", (1, 4), x, (), None),
-        ("wald", (3, 2), x, ("wald", 1.5), None),
         ("geometric", (0.3,), counts, ("geometric", 0.3), partial(counts.geometric_, 0.3)),
-        ("negative_binomial", (5, 0.5), counts, (), None),
-        ("hypergeometric", (15, 25, 10), counts, (), None),
-        ("logseries", (0.6,), counts, (), None),
-        ("zipf", (2,), counts, (), None),
-        ("dirichlet", (alpha,), x.view(-1, 8), (), partial(torch._sample_dirichlet, x.view(-1, 8) * 0 + 2)),
-        ("multinomial", (20, p), counts.view(-1, 8), (), None),
-        ("multivariate_normal", (alpha, np.eye(8)), x.view(-1, 8), ("multivariate_normal", alpha, np.eye(8)), None),
     ]
     for name, arguments, out, by_jax, by_torch in laws:
         sides: Sides = {"tandem": partial(getattr(rng, name), *arguments, out=out), "limit": out.zero_}

@@ -69,7 +69,7 @@ DistributionId distribution_typed(const std::string& typed) {
     std::erase_if(plain, [](char c) { return c == '_' || c == '-'; });
     return plain;
   };
-  for (DistributionId id = 0; !gives_vectors(id); ++id) {
+  for (DistributionId id = 0; id < distribution_count(); ++id) {
     if (letters(metadata_of(id).name) == letters(typed)) return id;
   }
   return distribution_named(typed);

@@ -8,7 +8,7 @@ target_compile_options(test_support PRIVATE -fno-fast-math -ffp-contract=off)
 
 # The suite reaches every back end through the run-time layer, so its own code need not be fast.
 add_library(suite OBJECT suite/huge_test.cpp suite/known_answers_test.cpp suite/per_element_test.cpp suite/permutation_test.cpp
-                         suite/property_test.cpp suite/rows_test.cpp suite/slice_test.cpp suite/torch_test.cpp suite/vectors_test.cpp)
+                         suite/property_test.cpp suite/rows_test.cpp suite/slice_test.cpp suite/torch_test.cpp)
 target_link_libraries(suite PRIVATE test_support)
 target_compile_options(suite PRIVATE ${TANDEM_SELDOM_RUN})
 set_target_properties(suite PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -70,20 +70,12 @@ FITS = [
         (7, 20),
     ),
     Fit(
-        "quarter_sine_series",
-        "sin(pi u / 2) / u, with v = u^2",
-        lambda v: mp.sinpi(v**0.5 / 2) / v**0.5,
-        both(0, 1),
-        (5, 9),
-    ),
-    Fit(
         "quarter_cotangent_series",
         "cot(pi u / 2) u (4 - v) / (1 - v), with v = u^2",
         lambda v: mp.cot(mp.pi * v**0.5 / 2) * v**0.5 * (4 - v) / (1 - v),
         both(0, 1),
         (4, 9),
     ),
-    Fit("arctangent_series", "atan(z) / z, with v = z^2", lambda v: mp.atan(v**0.5) / v**0.5, both(0, 0.172), (5, 11)),
 ]
 
 

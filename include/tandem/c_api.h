@@ -108,9 +108,7 @@ typedef struct tandem_rows {
 
 /* Distributions by name. <tandem/c_distributions.h> has a typed function for each, which calls these. */
 
-/* The three with PER are for a fill of rows. `weights` then has an entry for each row, column or element.
- * A distribution of vectors takes lists, as WEIGHTS or COUNTS. Such a list has the entries for one vector,
- * which all share, or those of each vector of the whole array in turn. */
+/* The last three are for a fill of rows. `weights` then has an entry for each row, column or element. */
 enum {
   TANDEM_REAL = 0,
   TANDEM_SIGNED = 1,
@@ -118,16 +116,14 @@ enum {
   TANDEM_WEIGHTS = 3,
   TANDEM_PER_ROW = 4,
   TANDEM_PER_COLUMN = 5,
-  TANDEM_PER_ELEMENT = 6,
-  TANDEM_COUNTS = 7
+  TANDEM_PER_ELEMENT = 6
 };
 
 typedef struct tandem_parameter {
   uint32_t kind;
   double real;
-  uint64_t integer;      /* in two's complement if signed; for a list, how many entries */
+  uint64_t integer;      /* in two's complement if signed; for weights, how many */
   const double* weights; /* on the host */
-  const int64_t* counts; /* likewise */
 } tandem_parameter;
 
 /* The names are the command line's, such as "normal" and "f32". Parameters that are left out take their
@@ -137,8 +133,6 @@ typedef struct tandem_distribution {
   const char* type;
   const tandem_parameter* parameters;
   size_t parameter_count;
-  uint64_t
-      length; /* of a vector, if the elements are vectors; counts, shapes and strides are then in vectors */
 } tandem_distribution;
 
 int tandem_fill(const tandem_where* where, void* out, uint64_t n, tandem_rng* rng,

@@ -1,9 +1,6 @@
 // The library's distributions, and the samplers that follow from them.
 #pragma once
 
-#include "tandem/distribution/dirichlet.hpp"
-#include "tandem/distribution/multivariate_normal.hpp"
-#include "tandem/distribution/vector_counts.hpp"
 #include "tandem/distributions.hpp"
 #include "tandem/fill/tables.hpp"
 
@@ -30,10 +27,6 @@ using Catalogue = TypeList<
     LogGammaDescription,
     BetaDescription,
     ChiSquareDescription,
-    FisherFDescription,
-    NoncentralChiSquareDescription,
-    NoncentralFDescription,
-    StudentTDescription,
     StandardCauchyDescription,
     LaplaceDescription,
     LogisticDescription,
@@ -42,24 +35,11 @@ using Catalogue = TypeList<
     ParetoDescription,
     PowerDescription,
     TriangularDescription,
-    VonMisesDescription,
-    WaldDescription,
     PoissonDescription,
     PoissonTableDescription,
     BinomialDescription,
     GeometricDescription,
-    NegativeBinomialDescription,
-    HypergeometricDescription,
-    LogSeriesDescription,
-    ZipfDescription,
     ChoiceDescription>;
-
-// Those whose elements are vectors.
-using VectorCatalogue = TypeList<
-    DirichletDescription,
-    MultinomialDescription,
-    MultivariateHypergeometricDescription,
-    MultivariateNormalDescription>;
 // clang-format on
 
 // `list + other` is the union of two lists, as a type.
@@ -96,10 +76,5 @@ using SharedSampler = TypeList<typename Described<D, T>::template SamplerOf<Form
 
 // Those whose elements all have the same parameters.
 using SharedSamplers = Collect<SharedSampler>;
-
-template <class D, class T, unsigned Form>
-using LawOf = TypeList<typename D::template Law<T>>;
-
-using VectorLaws = decltype(collect<LawOf>(VectorCatalogue{}));
 
 }  // namespace tandem::detail

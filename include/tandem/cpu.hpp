@@ -13,5 +13,4 @@
 #include "tandem/cpu/rows.hpp"
 #include "tandem/cpu/shuffle.hpp"
 #include "tandem/cpu/sum.hpp"
-#include "tandem/cpu/vectors.hpp"
 #include "tandem/fill/all.hpp"

@@ -53,7 +53,7 @@ void check(std::string_view name, std::string_view type, const nb::list& values)
   check_keyed(name, type_named(type), known);
 }
 
-// The name, the usual type, and each parameter's name, kind and number of axes.
+// The name, the usual type, and each parameter's name and kind.
 nb::list describe_all() {
   constexpr const char* kinds[] = {"real", "float64", "uint64", "output", "weights"};
   nb::list all;
@@ -61,7 +61,7 @@ nb::list describe_all() {
     const detail::Metadata& metadata = metadata_of(id);
     nb::list parameters;
     for (const detail::Parameter& each : std::span(metadata.parameters, metadata.parameter_count()))
-      parameters.append(nb::make_tuple(each.python_name, kinds[static_cast<size_t>(each.type)], each.axes));
+      parameters.append(nb::make_tuple(each.python_name, kinds[static_cast<size_t>(each.type)]));
     all.append(
         nb::make_tuple(metadata.name, TYPES[static_cast<size_t>(usual_type(id))].numpy_name, parameters));
   }

@@ -13,7 +13,6 @@
 #include "runtime/replay.hpp"
 #include "runtime/saved_state.hpp"
 #include "source.hpp"
-#include "tandem/fill/covariance.hpp"
 
 namespace tandem::python {
 namespace {
@@ -241,8 +240,6 @@ NB_MODULE(_native, module) {
       PyErr_SetString(PyExc_TypeError, mismatch.what());
     }
   });
-  const nanobind::exception<tandem::InvalidCovariance> registered(module, "InvalidCovariance",
-                                                                  PyExc_ValueError);
   tandem::python::bind_order(module);
   tandem::python::bind_source(module);
   tandem::python::bind_replay(module);

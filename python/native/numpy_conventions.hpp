@@ -15,15 +15,6 @@ inline bool gives_numpy_scalar(DistributionId id, nb::handle dtype) {
   return is_integers(id) && !dtype.is(nb::handle(&PyLong_Type)) && !dtype.is(nb::handle(&PyBool_Type));
 }
 
-// But for `multinomial`, NumPy takes the parameters of one vector only, and a nested list is most often a
-// mistake. So sets of parameters need a `size` or an `out`, which shows that they are meant.
-inline void check_unsized_vectors(DistributionId id, std::span<const uint64_t> sets) {
-  if (sets.empty() || id == distribution_named("multinomial")) return;
-  throw std::invalid_argument(
-      "the parameters have too many dimensions for one vector; to draw a vector for each set, pass size=" +
-      text_of(sets));
-}
-
 // Throws what NumPy does in place of `refusal`, or returns if that is the same. Programs catch these types,
 // and some match the words for a size or an empty range of integers.
 inline void throw_as_numpy(const std::invalid_argument& refusal, const Request& request) {

@@ -40,12 +40,6 @@ void Extents::append(nb::handle extent, nb::handle size) {
   rank_ = rank + 1;
 }
 
-Extents Extents::with(uint64_t extent) const {
-  Extents longer(get());
-  longer.append(nb::int_(extent), nb::none());
-  return longer;
-}
-
 Type type_from(nb::handle dtype) {
   if (!PyArray_DescrCheck(dtype.ptr()) && !PyType_Check(dtype.ptr())) {
     const nb::str text(dtype);
@@ -97,32 +91,18 @@ void Output::open(const Extents& shape, nb::handle dtype, Type usual) {
   data_ = PyArray_DATA(reinterpret_cast<PyArrayObject*>(array_.ptr()));
 }
 
-void Output::open_vectors(const Extents& shape, uint64_t length, nb::handle dtype, Type usual) {
-  open(shape.is_set() ? shape.with(length) : shape, dtype, usual);
-  if (!view_) {
-    shape_ = shape.get();
-    return;
-  }
-  if (shape_.empty() || shape_.back() != length)
-    throw std::invalid_argument("out has the shape " + text_of(shape_) +
-                                ", but the vectors have the length " + std::to_string(length));
-  shape_ = shape_.first(shape_.size() - 1);
-  if (length != 0) component_stride_ = view_->strides.back();
-  has_strides_ = length != 0;
-}
-
 uint64_t Output::size() const {
   return std::accumulate(shape_.begin(), shape_.end(), uint64_t{1}, std::multiplies());
 }
 
-bool Output::is_contiguous() const { return !view_ || !has_strides_ || is_packed(shape_, view_->strides); }
+bool Output::is_contiguous() const { return !view_ || is_packed(shape_, view_->strides); }
 
 Slice Output::as_slice() const {
   return block_of(shape_, Shape(shape_.size(), 0), shape_, view_ ? view_->strides : packed_strides(shape_));
 }
 
 Slice Output::lay(const Slice& block, const Shape& count) const {
-  if (!view_ || !has_strides_) return block;
+  if (!view_) return block;
   Slice::Steps laid(count.size(), 1);
   size_t axis = 0;
   for (size_t i = 0; i < count.size(); ++i) {

@@ -16,9 +16,6 @@ class Extents {
   // From a `size`: an integer or a sequence of them. It stays unset for None.
   explicit Extents(nb::handle size);
 
-  // With one more axis.
-  Extents with(uint64_t extent) const;
-
   bool is_set() const { return rank_.has_value(); }
   std::span<const uint64_t> get() const { return {extents_.data(), rank_.value_or(0)}; }
 
@@ -43,10 +40,6 @@ class Output {
 
   // A single value is then a scalar of NumPy's, and not a Python number.
   void give_numpy_scalar() { as_numpy_scalar_ = true; }
-
-  // The same for vectors, whose components are one more axis. From then on the shape is that of the vectors.
-  void open_vectors(const Extents& shape, uint64_t length, nb::handle dtype, Type usual);
-  std::optional<int64_t> component_stride() const { return component_stride_; }
 
   const View* view() const { return view_ ? &*view_ : nullptr; }
   Device& device() const { return *device_; }
@@ -89,8 +82,6 @@ class Output {
   void* data_ = nullptr;
   Type type_ = Type::f64;
   std::span<const uint64_t> shape_;
-  std::optional<int64_t> component_stride_;
-  bool has_strides_ = true;  // those of an array of empty vectors mean nothing
   uint64_t number_ = 0;
   bool as_numpy_scalar_ = false;
 };

@@ -10,7 +10,6 @@
 #include "parameter.hpp"
 #include "runtime/saved_state.hpp"
 #include "runtime/tokens.hpp"
-#include "runtime/vectors.hpp"
 #include "slices.hpp"
 #include "tandem/cpu/rows.hpp"
 
@@ -80,25 +79,7 @@ Request request_for(DistributionId id, const Parameters& parameters, bool exclud
           .excludes_last = excludes_last,
           .out = output.data(),
           .shape = output.shape(),
-          .waits = output.waits() || parameters.need_waiting(),
-          .component_stride = output.component_stride()};
-}
-
-void open_for(DistributionId id, const Parameters& parameters, const Extents& shape, nb::handle dtype,
-              Output& output) {
-  if (gives_vectors(id)) {
-    output.open_vectors(shape, vector_shape(id, parameters.arguments()).length, dtype, usual_type(id));
-  } else {
-    output.open(shape, dtype, usual_type(id));
-  }
-}
-
-// The length of the vectors, before their parameters can be viewed on the output's stream.
-uint64_t length_in(std::span<PyObject* const> values, const detail::Metadata& metadata) {
-  const size_t k = metadata.parameters[0].axes != 0 ? 0 : 1;
-  const Extents shape(k < values.size() ? nb::module_::import_("numpy").attr("shape")(nb::handle(values[k]))
-                                        : nb::none());
-  return shape.get().empty() ? 0 : shape.get().back();
+          .waits = output.waits() || parameters.need_waiting()};
 }
 
 }  // namespace
@@ -159,14 +140,11 @@ nb::object Source::draw(std::span<PyObject* const> arguments, bool excludes_last
       throw std::invalid_argument("this part has the shape " + text_of(block_->shape) + ", not " +
                                   text_of(shape.get()));
     shape = Extents(block_->shape);
-  } else if (gives_vectors(id) && !shape.is_set() && output.view() == nullptr) {
-    shape = Extents(vector_shape(id, parameters.arguments()).sets);
-    check_unsized_vectors(id, shape.get());
   } else if (parameters.has_arrays() && !shape.is_set() && output.view() == nullptr &&
              metadata.parameters[0].type != ParameterType::weights) {
     if (const std::optional<Shape> joint = broadcast_shape(parameters.arguments())) shape = Extents(*joint);
   }
-  open_for(id, parameters, shape, arguments[2], output);
+  output.open(shape, arguments[2], usual_type(id));
   if (gives_numpy_scalar(id, arguments[2])) output.give_numpy_scalar();
 
   std::unique_ptr<Slice> slice;
@@ -192,20 +170,18 @@ nb::object Source::draw_rows(DistributionId id, std::span<PyObject* const> argum
   const bool has_shape = size.is_set() || out.is_none();
   if (out.is_none() && !batch_->allocate.is_none()) {
     const Type type = dtype.is_none() ? usual_type(id) : type_from(dtype);
-    Shape stored = whole;
-    if (gives_vectors(id)) stored.push_back(length_in(arguments.subspan(FIXED_ARGUMENTS), metadata_of(id)));
-    out = batch_->allocate(nb::tuple(nb::cast(stored)), TYPES[static_cast<size_t>(type)].numpy_name);
+    out = batch_->allocate(nb::tuple(nb::cast(whole)), TYPES[static_cast<size_t>(type)].numpy_name);
   }
   Output output(out, host_);
   const Extents shape = has_shape ? Extents(whole) : Extents();
-  const Parameters parameters(arguments.subspan(FIXED_ARGUMENTS), metadata_of(id), output,
-                              !batch_->allocate.is_none());
-  open_for(id, parameters, shape, dtype, output);
+  output.open(shape, dtype, usual_type(id));
   if (!std::ranges::equal(output.shape() | std::views::take(batch_->shape.size()), batch_->shape)) {
     throw std::invalid_argument("out has the shape " + text_of(output.shape()) +
                                 ", which does not start with the indices' shape " + text_of(batch_->shape));
   }
 
+  const Parameters parameters(arguments.subspan(FIXED_ARGUMENTS), metadata_of(id), output,
+                              !batch_->allocate.is_none());
   const ViewedRows rows(*batch_, output.stream());
   Request request = request_for(id, parameters, excludes_last, output);
   request.rows = &rows.rows();

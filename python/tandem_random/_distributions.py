@@ -1,10 +1,6 @@
 """The distributions whose methods have more than their descriptions say, and the parts of larger arrays."""
 
-import sys
-import warnings
 from typing import Any
-
-import numpy as np
 
 from . import _native
 from ._arguments import Size, flag, shape_of, unsigned
@@ -25,7 +21,8 @@ class Distributions(Described):
 
     def standard_exponential(self, size: Size = None, dtype: Any = None, method: str = "inv", out: Any = None) -> Any:
         """Exponentials with mean 1. Both of NumPy's methods give the same values here."""
-        _check_choice("method", method, "inv", "zig")
+        if not isinstance(method, str) or method not in ("inv", "zig"):
+            raise ValueError(f"method must be 'inv' or 'zig', not {method!r:.40}")
         return self._source.draw(_STANDARD_EXPONENTIAL, size, dtype, out)
 
     def standard_gamma(self, shape: Any, size: Size = None, dtype: Any = None, out: Any = None) -> Any:
@@ -41,52 +38,6 @@ class Distributions(Described):
         if endpoint is not False and flag("endpoint", endpoint):
             return self._source.draw(UNIFORM_INT, size, dtype, out, low, high)
         return self._source.draw_below(UNIFORM_INT, size, dtype, out, low, high)
-
-    def multivariate_hypergeometric(  # type: ignore[override]
-        self,
-        colors: Any,
-        nsample: Any,
-        size: Size = None,
-        method: str = "marginals",
-        dtype: Any = None,
-        out: Any = None,
-    ) -> Any:
-        _check_choice("method", method, "marginals", "count")
-        return super().multivariate_hypergeometric(colors, nsample, size, dtype, out)
-
-    def multivariate_normal(  # type: ignore[override]
-        self,
-        mean: Any,
-        cov: Any,
-        size: Size = None,
-        check_valid: str = "warn",
-        tol: float = 1e-8,
-        *,
-        method: str = "svd",
-        dtype: Any = None,
-        out: Any = None,
-    ) -> Any:
-        _check_choice("method", method, "svd", "eigh", "cholesky")
-        _check_choice("check_valid", check_valid, "warn", "raise", "ignore")
-        if method == "cholesky" and isinstance(cov, (np.ndarray, list, tuple)):
-            # Only for its error, by which callers learn that `cov` is not definite.
-            np.linalg.cholesky(np.multiply(cov, np.float64(1)))
-        if check_valid != "ignore":
-            try:
-                return super().multivariate_normal(mean, cov, tol, size, dtype, out)
-            except _native.InvalidCovariance:
-                if check_valid == "raise":
-                    raise
-            warnings.warn("covariance is not symmetric positive-semidefinite.", RuntimeWarning, stacklevel=2)
-        return super().multivariate_normal(mean, cov, sys.float_info.max, size, dtype, out)
-
-    multivariate_hypergeometric.__doc__ = Described.multivariate_hypergeometric.__doc__
-    multivariate_normal.__doc__ = Described.multivariate_normal.__doc__
-
-
-def _check_choice(name: str, value: Any, *choices: str) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r:.40}")
 
 
 class Positioned(Distributions):

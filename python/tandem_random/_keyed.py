@@ -193,22 +193,19 @@ class Keyed(Distributions, Categorical):
 
     def _draw(self, law: Law, size: Size, dtype: Any, out: Any, parameters: Sequence[Any]) -> Any:
         values = [self._value(each) for each in parameters]
-        sets, components = self._shapes_of(law, values)
+        sets = self._joint_shape(law, values)
         if size is not None:
             shape = self._rows + self._shape(size)
         elif out is not None:
-            shape = tuple(out.shape)[: out.ndim - len(components)]
+            shape = tuple(out.shape)
         else:
             shape = self._rows or sets
         if sets and not _fits(sets, shape):
             raise ValueError(f"the parameters have the shape {sets}, which does not broadcast to {shape}")
-        shape += components
         if dtype is not None or out is not None:
             name = self._type_name(out.dtype if dtype is None else dtype)
         else:
             name = default_type(law, self._default_integer())
-        if name == "int32" and law.counts_vectors():
-            _check_total_fits(law, values)
         if out is not None:
             self._check_out(out, shape, name)
         return self._run(law, values, shape, name, out)
@@ -221,24 +218,13 @@ class Keyed(Distributions, Categorical):
         if self._type_name(out.dtype) != dtype:
             raise TypeError(f"out holds {self._type_name(out.dtype)}, not {dtype}")
 
-    def _shapes_of(self, law: Law, values: Sequence[Any]) -> tuple[Shape, Shape]:
-        """What the parameters broadcast to, and the length of a vector if the law gives those."""
+    def _joint_shape(self, law: Law, values: Sequence[Any]) -> Shape:
+        """What the parameters broadcast to."""
         sets: Shape = ()
-        components: Shape = ()
         for parameter, value in zip(law.parameters, values, strict=True):
-            if parameter.axes == 0 and self._is_number(value):
-                continue
-            shape = () if self._is_number(value) else tuple(value.shape)
-            cut = len(shape) - parameter.axes
-            if law.gives_vectors and parameter.axes != 0:
-                components = components or shape[-1:]
-                if cut < 0 or shape[cut:] != components * parameter.axes:
-                    kind = "a list" if parameter.axes == 1 else "a square matrix"
-                    raise ValueError(
-                        f"{parameter.name} must be {kind} as long as the vectors, not of the shape {shape}"
-                    )
-            sets = _broadcast(sets, shape[:cut])
-        return sets, components
+            if not self._is_number(value):
+                sets = _broadcast(sets, tuple(value.shape)[: value.ndim - parameter.axes])
+        return sets
 
     def _pick(self, n: int, size: Size, replace: bool, p: Any, out: Any) -> Any:
         weights = None if p is None else self._array(p)
@@ -266,15 +252,6 @@ class Keyed(Distributions, Categorical):
         rows = range(len(self._rows))
         taken = self._index(array, indices, axis)
         return self._xp.moveaxis(taken, tuple([axis + i for i in rows]), tuple(rows))
-
-
-def _check_total_fits(law: Law, values: Sequence[Any]) -> None:
-    for parameter, total in zip(law.parameters, values, strict=True):
-        if parameter.axes != 0:
-            continue
-        is_known = isinstance(total, (int, float, np.ndarray))
-        if np.any(total >= 1 << 31) if is_known else "int32" not in str(total.dtype).split("."):
-            raise ValueError(f"for counts in int32, {parameter.name} must be below 2^31, or an array of int32")
 
 
 def _axis_of(array: Any, axis: int) -> int:

@@ -13,7 +13,7 @@ from . import _native
 class Parameter:
     name: str
     kind: str  # as `ParameterType` in tandem/stream/description.hpp, or "index", "logits" or "option"
-    axes: int = 0  # of one value: 1 for a list, and 2 for a matrix
+    axes: int = 0  # of one value: 1 for a list
 
     def type_on_card(self, given: str, result: str) -> str:
         """A kernel reads an array in one type only. The CPU would convert it."""
@@ -31,28 +31,21 @@ class Law:
     name: str
     usual_type: str
     parameters: tuple[Parameter, ...]
-    gives_vectors: bool = False  # then the result's last axis is not one that the parameters broadcast to
+    gives_vectors: bool = False  # as `split` does; the parameters do not broadcast to the result's last axis
 
     def full_rank(self, k: int, result_rank: int) -> int:
         """How many axes parameter `k` has if none is left to broadcasting. Batching needs them all."""
         return result_rank - self.gives_vectors + self.parameters[k].axes
 
-    def counts_vectors(self) -> bool:
-        """Such a law has 64-bit counts only, but JAX's default integer has 32 bits."""
-        return self.gives_vectors and self.usual_type == "int64"
-
     def native_type(self, result: str, has_arrays: bool) -> str:
         """The type that the native call writes, where that is not the result's."""
         if self.name == "bernoulli" and result == "bool" and has_arrays:
             return "uint8"  # a card shows a bad `p` as 255
-        if self.counts_vectors() and result == "int32":
-            return "int64"
         return self.usual_type if self.name in ("categorical", "choice", "weighted_sample") else result
 
 
-def _described(name: str, usual_type: str, described: Sequence[tuple[str, str, int]]) -> Law:
-    parameters = tuple(Parameter(each, kind, 1 if kind == "weights" else axes) for each, kind, axes in described)
-    return Law(name, usual_type, parameters, any(axes != 0 for _, _, axes in described))
+def _described(name: str, usual_type: str, described: Sequence[tuple[str, str]]) -> Law:
+    return Law(name, usual_type, tuple(Parameter(each, kind, int(kind == "weights")) for each, kind in described))
 
 
 NUMBERED = tuple(_described(*each) for each in _native.describe_distributions())

@@ -72,7 +72,6 @@ _SLOPES: dict[str, tuple[Slope | None, ...]] = {
         lambda tools, mean, sigma: tools.draw("log_normal", mean, sigma),
         lambda tools, mean, sigma: tools.draw("log_normal", mean, sigma) * tools.draw("normal", 0.0, 1.0),
     ),
-    "multivariate_normal": (_one, None, None),
     "truncated_normal": tuple(map(_of_truncated_normal, range(4))),
 }
 

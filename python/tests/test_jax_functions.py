@@ -36,7 +36,6 @@ def several(key, step, x, scale):
         tj.choice(key, 3, 4, p=[1, 2, 3]),
         tj.permutation(key, 7),
         tj.categorical(key, x, scale, top_k=step),
-        tj.dirichlet(key, x[0], 2),
         tj.random(tj.split(key, jnp.arange(3)), 2),
     )
 
@@ -101,7 +100,6 @@ def test_mistakes_show_at_tracing():
         (TypeError, "jax_enable_x64", lambda key: tj.normal(key, dtype=np.float64)),
         (TypeError, "a key has four", lambda _: tj.normal(jax.random.key(0))),
         (TypeError, "there is no out", lambda key: tj.normal(key, out=np.empty(3))),
-        (ValueError, "below 2\\^31", lambda key: tj.multinomial(key, 2**31, [0.5, 0.5])),
         (ValueError, "needs a mesh", lambda key: tj.normal(key, size=4, out_sharding=P("x"))),
     ]:
         with pytest.raises(error, match=words):
@@ -169,5 +167,3 @@ def test_a_mesh_in_context_and_arrays_that_are_sharded_already():
         same(jax.vmap(lambda i: tj.normal(tj.split(KEY, i), size=6))(ids), rows)
         with pytest.raises(ValueError, match="cannot be split evenly"):
             tj.normal(KEY, size=3, out_sharding=P("x"))
-        with pytest.raises(ValueError, match="whole vectors"):
-            tj.dirichlet(KEY, [1, 2], 4, out_sharding=P(None, "x"))

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from tandem_random import Generator
+from tandem_random._distributions import Distributions
 
 BF16 = np.dtype(ml_dtypes.bfloat16)
 
@@ -65,7 +66,6 @@ FLOATS = {
     "standard_exponential": (),
     "standard_cauchy": (),
     "standard_gamma": (0.02,),  # some are subnormal, which XLA's threads would flush
-    "standard_t": (5,),
     "uniform": (-1, 2.1),
     "normal": (1.5, 0.1),
     "exponential": (2.1,),
@@ -76,9 +76,6 @@ FLOATS = {
     "log_gamma": (0.1, 3),
     "beta": (2, 3),
     "chisquare": (5,),
-    "f": (5, 10),
-    "noncentral_chisquare": (5, 2),
-    "noncentral_f": (5, 10, 2),
     "laplace": (1, 2),
     "logistic": (1, 2),
     "rayleigh": (2,),
@@ -86,34 +83,22 @@ FLOATS = {
     "pareto": (3,),
     "power": (3,),
     "triangular": (-1, 0.5, 3),
-    "vonmises": (1, 4),
-    "wald": (3, 2),
-    "dirichlet": ([0.1, 2, 3],),
-    "multivariate_normal": ([0.1, 2], [[2, 0.3], [0.3, 1]]),
 }
 COUNTS = {
     "integers": (-5, 1000),
     "poisson": (30.1,),
     "binomial": (100, 0.3),
     "geometric": (0.3,),
-    "negative_binomial": (5, 0.5),
-    "hypergeometric": (15, 25, 10),
-    "logseries": (0.6,),
-    "zipf": (2,),
-    "multinomial": (20, [0.1, 0.3, 0.6]),
-    "multivariate_hypergeometric": ([5, 10, 7], 6),
 }
 DRAWS = {**FLOATS, **COUNTS, "bernoulli": (0.3,)}
 OTHERS = {"key", "split", "sub", "dropout", "round_stochastic", "choice", "permutation", "permuted", "shuffle", "bytes"}
 OTHERS.add("categorical")
 
 
-def test_each_method_of_numpy_is_a_function(lib):
+def test_each_distribution_is_a_function(lib):
     assert set(lib.f.__all__) == set(DRAWS) | OTHERS
-    assert {name for name in dir(np.random.Generator) if name[0] != "_"} - set(lib.f.__all__) == {
-        "bit_generator",
-        "spawn",
-    }
+    methods = {name for name in dir(Distributions) if name[0] != "_"}
+    assert methods == set(DRAWS)
     last = "out" if lib.is_torch else "out_sharding"
     assert list(inspect.signature(lib.f.normal).parameters) == ["key", "loc", "scale", "size", "dtype", last]
 
@@ -131,7 +116,7 @@ def test_a_key_gives_its_generators_first_draw(lib, name):
     lib.check(getattr(lib.f, name)(lib.key(), *DRAWS[name], size=(3, 301)), expected)
 
 
-@pytest.mark.parametrize("name", ["normal", "gamma", "bernoulli", "integers", "dirichlet"])
+@pytest.mark.parametrize("name", ["normal", "gamma", "bernoulli", "integers"])
 @pytest.mark.parametrize("size", [None, 3, (2, 1500)])
 def test_an_array_of_keys_gives_a_row_each(lib, name, size):
     ids = np.arange(6, dtype=np.int32).reshape(2, 3) * 1001
@@ -310,7 +295,6 @@ def test_mistakes_are_named_at_the_call(lib):
         (TypeError, "cannot give", lambda: f.normal(key, dtype="int32")),
         (ValueError, "does not broadcast", lambda: f.normal(key, x, size=3)),
         (ValueError, "does not broadcast", lambda: f.normal(keys, x)),
-        (ValueError, "alpha must be a list", lambda: f.dirichlet(key, 2)),
         (ValueError, "cannot take 4", lambda: f.choice(key, 3, 4, replace=False)),
         (ValueError, "one entry for each", lambda: f.choice(key, 3, p=[1, 2])),
         (ValueError, "p must be from 0 to 1", lambda: f.dropout(key, x, 1.5)),

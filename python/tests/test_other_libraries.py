@@ -12,11 +12,20 @@ import scipy.sparse
 import scipy.stats
 from tandem_random import BitGenerator, Generator
 
+STILL_NUMPYS = {
+    *("f", "noncentral_chisquare", "noncentral_f", "standard_t", "vonmises", "wald"),
+    *("hypergeometric", "logseries", "negative_binomial", "zipf"),
+    *("dirichlet", "multinomial", "multivariate_hypergeometric", "multivariate_normal"),
+}
 
-def test_no_method_falls_through_to_numpys_algorithm():
+
+def test_only_the_listed_methods_follow_numpys_algorithms():
     public = {name for name in dir(np.random.Generator) if not name.startswith("_")}
     owners = {name: next(base for base in Generator.__mro__ if name in vars(base)) for name in public}
-    assert [name for name, owner in owners.items() if owner is np.random.Generator] == []
+    assert {name for name, owner in owners.items() if owner is np.random.Generator} == STILL_NUMPYS
+    ours, theirs = Generator(1), np.random.Generator(Generator(1).bit_generator)
+    assert (ours.standard_t(3, 5) == theirs.standard_t(3, 5)).all()
+    assert ours.position > 0
 
 
 def test_default_rng_returns_it():

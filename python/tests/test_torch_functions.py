@@ -91,8 +91,6 @@ def test_all_kinds_of_call_compile_whole(key):
             tt.choice(own, x, 2, p=[1, 2, 3]),
             tt.categorical(own, x, 0.5, top_p=x[:, 0] / 2),
             tt.permuted(own, x, axis=1),
-            tt.dirichlet(own, x[0], 2),
-            tt.multivariate_normal(own, x[0, :2], torch.eye(2, device=x.device)),
             out,
         ]
 
@@ -194,7 +192,6 @@ def test_vmap_equals_a_loop(key):
             tt.round_stochastic(key, x, torch.bfloat16),
             tt.permutation(key, 7),
             tt.categorical(key, x, scale, top_k=step),
-            tt.dirichlet(key, x[0], 2),
             tt.random(tt.split(key, steps), 2),
         )
 

@@ -3,12 +3,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "runtime/request.hpp"
 #include "runtime/saved_state.hpp"
 #include "runtime/tokens.hpp"
-#include "tandem/fill/vector_distributions.hpp"
 
 namespace tandem::runtime {
 namespace {
@@ -92,68 +90,24 @@ Slice slice_of(const tandem_slice* slice) {
   return is_set(slice->strides) ? block.into(list(slice->strides)) : block;
 }
 
-// A list for a distribution of vectors, as an array whose last axes are those of one vector's entries.
-class VectorList {
- public:
-  VectorList(const detail::Metadata& metadata, unsigned k, const tandem_parameter& list, uint64_t length,
-             const Request& request)
-      : list_(list) {
-    const uint64_t sets = detail::count_sets(metadata, k, list.integer, length);
-    require(sets == 1 || sets == request.whole_size(),
-            "tandem: a list must be for one vector, or for each vector");
-    require(list.integer == 0 || view().data != nullptr, "tandem: a list of parameters is null");
-    if (sets != 1) shape_.assign(request.shape.begin(), request.shape.end());
-    shape_.insert(shape_.end(), metadata.parameters[k].axes, length);
-    strides_.resize(shape_.size());
-    std::exclusive_scan(shape_.rbegin(), shape_.rend(), strides_.rbegin(), uint64_t{1}, std::multiplies());
-  }
-
-  ArrayView view() const {
-    return list_.kind == TANDEM_COUNTS ? ArrayView{list_.counts, Type::i64, shape_, strides_}
-                                       : ArrayView{list_.weights, Type::f64, shape_, strides_};
-  }
-
- private:
-  const tandem_parameter& list_;
-  Shape shape_;
-  std::vector<int64_t> strides_;
-};
-
-// A request for the distribution, which lasts while `use(request)` runs. A shape of two axes is that of rows.
+// A request for the distribution, which lasts while `use(request)` runs. `rows` may be null.
 template <class Use>
-void with_request(Device& device, const tandem_distribution* distribution, void* out,
-                  std::span<const uint64_t> shape, const Use& use) {
+void with_request(Device& device, const tandem_distribution* distribution, const tandem_rows* rows,
+                  const Use& use) {
   require(distribution != nullptr && distribution->name != nullptr && distribution->type != nullptr &&
               (distribution->parameters != nullptr || distribution->parameter_count == 0),
           "tandem: the distribution, its name, its type or its parameters are null");
   require(distribution->parameter_count <= detail::MOST_PARAMETERS,
           "tandem: no distribution has that many parameters");
   static constexpr int64_t contiguous = 1;
-  const int64_t strides[][2] = {{1, 0}, {0, 1}, {static_cast<int64_t>(shape.back()), 1}};
+  const uint64_t shape[] = {rows != nullptr ? rows->rows : 0, rows != nullptr ? rows->columns : 0};
+  const int64_t strides[][2] = {{1, 0}, {0, 1}, {static_cast<int64_t>(shape[1]), 1}};
   Argument arguments[detail::MOST_PARAMETERS];
-  std::optional<VectorList> lists[detail::MOST_PARAMETERS];
-  const Request request = {.device = device,
-                           .distribution = distribution_named(distribution->name),
-                           .type = type_named(distribution->type),
-                           .parameters = {arguments, distribution->parameter_count},
-                           .out = out,
-                           .shape = shape};
-  for (unsigned k = 0; k < distribution->parameter_count; ++k) {
+  for (size_t k = 0; k < distribution->parameter_count; ++k) {
     const tandem_parameter& parameter = distribution->parameters[k];
-    require(parameter.kind <= TANDEM_COUNTS, "tandem: a parameter has no known kind");
-    if (gives_vectors(request.distribution) &&
-        (parameter.kind == TANDEM_WEIGHTS || parameter.kind == TANDEM_COUNTS)) {
-      arguments[k] =
-          lists[k]
-              .emplace(metadata_of(request.distribution), k, parameter, distribution->length, request)
-              .view();
-      continue;
-    }
-    require(parameter.kind != TANDEM_COUNTS, "tandem: only a distribution of vectors takes a list of counts");
+    require(parameter.kind <= TANDEM_PER_ELEMENT, "tandem: a parameter has no known kind");
     if (parameter.kind >= TANDEM_PER_ROW) {
-      require(shape.size() == 2, "tandem: only a fill of rows takes an array of parameters");
-      require(!gives_vectors(request.distribution),
-              "tandem: a distribution of vectors takes its arrays as lists");
+      require(rows != nullptr, "tandem: only a fill of rows takes an array of parameters");
       require(parameter.weights != nullptr || shape[0] == 0 || shape[1] == 0,
               "tandem: an array of parameters is null");
       arguments[k] = ArrayView{parameter.weights, Type::f64, shape, strides[parameter.kind - TANDEM_PER_ROW]};
@@ -166,13 +120,18 @@ void with_request(Device& device, const tandem_distribution* distribution, void*
             "tandem: the weights are null, or 2^32 or more");
     arguments[k] = ArrayView{parameter.weights, Type::f64, {&parameter.integer, 1}, {&contiguous, 1}};
   }
-  use(request);
+  use(Request{device,
+              distribution_named(distribution->name),
+              type_named(distribution->type),
+              {arguments, distribution->parameter_count}});
 }
 
 int fill(const tandem_where* where, void* out, uint64_t n, const Slice* slice, tandem_rng* rng,
          const tandem_distribution* distribution) {
   return with_generator(rng, [&](AnyGenerator& own) {
-    with_request(*device_of(where), distribution, out, {&n, 1}, [&](Request request) {
+    with_request(*device_of(where), distribution, nullptr, [&](Request request) {
+      request.out = out;
+      request.shape = {&n, 1};
       request.slice = slice;
       draw(request, own);
     });
@@ -203,7 +162,9 @@ int fill_rows(const tandem_where* where, void* out, const tandem_rows* rows, con
                   .into({rows->row_stride, rows->column_stride});
     AnyGenerator own = generator_of(rng);
     move_to(own, rows->position != nullptr ? *rows->position : 0);
-    with_request(*device, distribution, out, shape, [&](Request request) {
+    with_request(*device, distribution, rows, [&](Request request) {
+      request.out = out;
+      request.shape = shape;
       request.slice = slice ? &*slice : nullptr;
       request.rows = &streams;
       draw(request, own);
@@ -394,8 +355,9 @@ int tandem_draw(tandem_walk* walk, void* out, uint64_t n, const tandem_distribut
     require(walk != nullptr, "tandem: walk is null");
     // Nothing runs on it. It only keeps a table, and checks the pointer.
     Device& host = dry_run();
-    with_request(host, distribution, out, {&n, 1}, [&](const Request& request) {
+    with_request(host, distribution, nullptr, [&](Request request) {
       tandem::detail::check_pointer(&host, out, size_of(request.type), n);
+      request.shape = {&n, 1};
       const AnyDistribution prepared = prepare(request);
       require(prepared.per_element == nullptr, "tandem: a walk takes no array of parameters");
       AnyWalk own;

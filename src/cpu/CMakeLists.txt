@@ -13,7 +13,7 @@ if(NOT TANDEM_HIGHWAY_INCLUDE_DIR)
   set(TANDEM_HIGHWAY_INCLUDE_DIR ${fetched} CACHE PATH "" FORCE)
 endif()
 
-add_library(tandem_cpu STATIC baseline.cpp categorical.cpp cores.cpp dispatch.cpp drivers.cpp rows.cpp sum.cpp threads.cpp tiles.cpp vectors.cpp whole_order.cpp)
+add_library(tandem_cpu STATIC baseline.cpp categorical.cpp cores.cpp dispatch.cpp drivers.cpp rows.cpp sum.cpp threads.cpp tiles.cpp whole_order.cpp)
 add_library(tandem::cpu ALIAS tandem_cpu)
 # By name, since finding Threads fails in a project that has enabled only CUDA or Fortran.
 target_link_libraries(tandem_cpu PUBLIC tandem::core PRIVATE pthread ${CMAKE_DL_LIBS})

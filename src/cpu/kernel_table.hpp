@@ -17,12 +17,6 @@ constexpr RowKernels row_kernels() {
   return {derive_keys<Simd, Engine>, write_streams<Simd, Engine>, write_walks<Simd, Engine>};
 }
 
-template <class Simd, class... Laws>
-constexpr LawTable<VectorLaws> law_kernels(TypeList<Laws...> /*laws*/) {
-  return {LawKernels<Laws>{{sizeof(typename Laws::value_type), LanesFor<Simd, Laws>::COUNT,
-                            finish_group<Simd, Laws>, finish_alone<Simd, Laws>}}...};
-}
-
 // A constant expression, so that no code for the instruction set runs before the processor is known to have
 // it.
 template <class Simd, class... Samplers>
@@ -35,8 +29,7 @@ constexpr Kernels make_kernels(TypeList<Samplers...> /*catalogue*/) {
            {Transposer<Simd, uint8_t>::run, Transposer<Simd, uint16_t>::run, Transposer<Simd, uint32_t>::run,
             Transposer<Simd, uint64_t>::run},
            row_kernels<Simd, Tandem8x32>(),
-           row_kernels<Simd, Philox4x32>()},
-          law_kernels<Simd>(VectorLaws{})};
+           row_kernels<Simd, Philox4x32>()}};
 }
 
 }  // namespace tandem::detail::cpu

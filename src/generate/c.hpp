@@ -25,8 +25,6 @@ inline bool is_real(const Parameter& parameter) {
 
 inline std::string declare(const Parameter& parameter, Type output) {
   if (parameter.type == ParameterType::weights) return ", const double* weights, size_t weight_count";
-  if (parameter.axes != 0)
-    return std::format(", const {}* {}", is_real(parameter) ? "double" : "int64_t", parameter.name);
   return std::format(
       ", {} {}", is_real(parameter) ? "double" : (is_unsigned(parameter, output) ? "uint64_t" : "int64_t"),
       parameter.name);
@@ -35,12 +33,6 @@ inline std::string declare(const Parameter& parameter, Type output) {
 inline std::string pass(const Parameter& parameter, Type output) {
   if (parameter.type == ParameterType::weights)
     return "{.kind = TANDEM_WEIGHTS, .integer = weight_count, .weights = weights}, ";
-  if (parameter.axes != 0) {
-    return std::format("{{.kind = {}, .integer = length{}, .{} = {}}}, ",
-                       is_real(parameter) ? "TANDEM_WEIGHTS" : "TANDEM_COUNTS",
-                       parameter.axes == 2 ? " * length" : "", is_real(parameter) ? "weights" : "counts",
-                       parameter.name);
-  }
   if (is_real(parameter)) return std::format("{{.kind = TANDEM_REAL, .real = {}}}, ", parameter.name);
   return std::format("{{.kind = {}, .integer = (uint64_t){}}}, ",
                      is_unsigned(parameter, output) ? "TANDEM_UNSIGNED" : "TANDEM_SIGNED", parameter.name);
@@ -60,15 +52,9 @@ inline constexpr Call CALLS[] = {
      "const tandem_rows* rows, const tandem_rng* rng, uint64_t step", "where, out, rows, rng, step"},
     {"tandem_draw", "tandem_walk* walk", "uint64_t n", "walk, out, n"}};
 
-// A lone walk gives no vectors.
-inline std::span<const Call> calls_of(const Family& family) {
-  return {CALLS, std::size(CALLS) - (family.gives_vectors ? 1 : 0)};
-}
-
 inline std::string signature(const Call& call, const Family& family, Type type) {
-  return std::format("int {}_{}_{}({}, {}* out, {}{}{})", call.function, family.name, runtime::name_of(type),
+  return std::format("int {}_{}_{}({}, {}* out, {}{})", call.function, family.name, runtime::name_of(type),
                      call.before_out, c_type(type), call.after_out,
-                     family.gives_vectors ? ", uint64_t length" : "",
                      for_parameters(family, [&](const Parameter& each) { return declare(each, type); }));
 }
 
@@ -78,7 +64,7 @@ inline std::string header() {
   for (const Family& family : FAMILIES) {
     text += std::format("\n/* {} */\n", family.summary);
     for (const Type type : types_of(family)) {
-      for (const Call& call : calls_of(family)) text += signature(call, family, type) + ";\n";
+      for (const Call& call : CALLS) text += signature(call, family, type) + ";\n";
     }
   }
   return text;
@@ -90,12 +76,12 @@ inline std::string source() {
     for (const Type type : types_of(family)) {
       const std::string parameters =
           for_parameters(family, [&](const Parameter& each) { return pass(each, type); });
-      for (const Call& call : calls_of(family)) {
+      for (const Call& call : CALLS) {
         text += std::format(
-            "\n{} {{\n  return {}({}, &(tandem_distribution){{\"{}\", \"{}\", {}, {}, {}}});\n}}\n",
+            "\n{} {{\n  return {}({}, &(tandem_distribution){{\"{}\", \"{}\", {}, {}}});\n}}\n",
             signature(call, family, type), call.function, call.arguments, family.name, runtime::name_of(type),
             parameters.empty() ? "nullptr" : "(tandem_parameter[]){" + parameters + "}",
-            family.parameter_count(), family.gives_vectors ? "length" : "0");
+            family.parameter_count());
       }
     }
   }

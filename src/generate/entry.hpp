@@ -1,7 +1,6 @@
 // What the manual and the docstrings say of each distribution.
 #pragma once
 
-#include <ranges>
 #include <sstream>
 
 #include "generate/text.hpp"
@@ -31,18 +30,8 @@ inline std::string wrapped(const std::string& first, const std::string& indent, 
   return text + "\n";
 }
 
-// "4,1,1,2" as a list, or as a square matrix.
-inline std::string in_python(const std::string& word, unsigned axes) {
-  std::vector<std::string> entries;
-  for (const auto entry : std::views::split(word, ',')) entries.emplace_back(entry.begin(), entry.end());
-  if (word.ends_with("inf")) return word.substr(0, word.size() - 3) + "np.inf";
-  if (axes < 2) return axes == 0 ? word : "[" + joined(entries, ", ") + "]";
-  std::ptrdiff_t length = 1;
-  while (length * length < std::ssize(entries)) ++length;
-  std::vector<std::string> rows;
-  for (auto row = entries.begin(); row != entries.end(); row += length)
-    rows.push_back("[" + joined({row, row + length}, ", ") + "]");
-  return "[" + joined(rows, ", ") + "]";
+inline std::string in_python(const std::string& word) {
+  return word.ends_with("inf") ? word.substr(0, word.size() - 3) + "np.inf" : word;
 }
 
 // The description's last example, in Python if that has a method for it.
@@ -52,10 +41,8 @@ inline std::string example_of(const Family& family) {
   std::string type;
   in >> type;
   std::string arguments;
-  size_t k = 0;
-  for (std::string word; in >> word; ++k)
-    arguments +=
-        family.python_name != nullptr ? in_python(word, family.parameters[k].axes) + ", " : " " + word;
+  for (std::string word; in >> word;)
+    arguments += family.python_name != nullptr ? in_python(word) + ", " : " " + word;
   return family.python_name != nullptr ? std::format("rng.{}({}size=3)", family.python_name, arguments)
                                        : std::format("tandem generate {}{} --type {} --count 3 --format text",
                                                      family.name, arguments, type);
@@ -82,9 +69,9 @@ inline std::string facts_of(const Family& family, const std::string& indent) {
   return item(
              std::format("{}: `{}`.", runtime::is_float(family.usual) ? "Density" : "Mass", family.density)) +
          (limits.empty() ? "" : item("Limits: " + limits)) + item(std::string("Method: ") + family.method) +
-         item(std::format("Types: {}; by default {}. {} takes {} bits.", joined(types, ", "),
+         item(std::format("Types: {}; by default {}. An element takes {} bits.", joined(types, ", "),
                           runtime::TYPES[static_cast<size_t>(family.usual)].numpy_name,
-                          family.gives_vectors ? "A component" : "An element", joined(widths, " or "))) +
+                          joined(widths, " or "))) +
          indent + "- Example: `" + example_of(family) + "`\n";
 }
 
@@ -114,14 +101,13 @@ inline std::string manual() {
                       (each.required || name == &Parameter::name ? "" : std::format("={}", each.usual)));
       return joined(all, ", ");
     };
-    text +=
-        std::format("\n## {}\n\n", family.name) + wrapped("", "", family.summary) +
-        std::format("\n- C++: `{}({}{})`.", in_cpp(family),
-                    family.builds_table || family.gives_vectors ? "where, " : "", names(&Parameter::name)) +
-        (family.python_name != nullptr
-             ? std::format(" Python: `{}({})`.\n", family.python_name, names(&Parameter::python_name))
-             : "\n") +
-        facts_of(family, "");
+    text += std::format("\n## {}\n\n", family.name) + wrapped("", "", family.summary) +
+            std::format("\n- C++: `{}({}{})`.", in_cpp(family), family.builds_table ? "where, " : "",
+                        names(&Parameter::name)) +
+            (family.python_name != nullptr
+                 ? std::format(" Python: `{}({})`.\n", family.python_name, names(&Parameter::python_name))
+                 : "\n") +
+            facts_of(family, "");
   }
   return text;
 }

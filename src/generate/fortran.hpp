@@ -20,11 +20,6 @@ inline constexpr Kind KINDS[] = {
 inline std::string declare(const Parameter& parameter, Type output) {
   if (parameter.type == ParameterType::weights)
     return "    real(real64), intent(in), target, contiguous :: weights(:)\n";
-  if (parameter.axes != 0) {
-    return std::format("    {}, intent(in), target, contiguous :: {}(..)\n",
-                       parameter.type == ParameterType::uint64 ? "integer(int64)" : "real(real64)",
-                       parameter.name);
-  }
   std::string_view type = "class(*)";
   if (parameter.type == ParameterType::float64) type = "real(real64)";
   if (parameter.type == ParameterType::real) type = output == Type::f32 ? "real(real32)" : "real(real64)";
@@ -35,14 +30,9 @@ inline std::string declare(const Parameter& parameter, Type output) {
 inline std::string pass(const Parameter& parameter) {
   if (parameter.type == ParameterType::weights)
     return "c_parameter(weights_kind, 0, size(weights, kind=int64), c_loc(weights))";
-  if (parameter.axes != 0) {
-    const bool are_counts = parameter.type == ParameterType::uint64;
-    return std::format("c_parameter({0}_kind, 0, size({1}, kind=int64), {2}c_loc({1}))",
-                       are_counts ? "counts" : "weights", parameter.name, are_counts ? "c_null_ptr, " : "");
-  }
   if (parameter.type == ParameterType::output || parameter.type == ParameterType::uint64)
     return std::format("integer_parameter({})", parameter.name);
-  return std::format("real_parameter({:e}_real64, {})", parameter.usual, parameter.name);
+  return std::format("real_parameter({:#}_real64, {})", parameter.usual, parameter.name);
 }
 
 // `contiguous` has the compiler copy a section in and out.
@@ -68,7 +58,7 @@ inline std::string procedure(const Family& family, const Kind& kind) {
                      [&](const Parameter& each) {
                        return std::format("    parameters({}) = {}\n", ++count, pass(each));
                      }),
-      family.gives_vectors ? "drawn_vectors" : kind.draw, runtime::name_of(kind.type));
+      kind.draw, runtime::name_of(kind.type));
 }
 
 inline std::string module(std::string text) {

@@ -12,7 +12,7 @@ add_custom_command(
   DEPENDS ${headers} ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
   VERBATIM)
 
-add_library(tandem_runtime STATIC argument.cpp device.cpp host_device.cpp number.cpp prepare.cpp registry.cpp request.cpp rows.cpp tokens.cpp variants.cpp vectors.cpp
+add_library(tandem_runtime STATIC argument.cpp device.cpp host_device.cpp number.cpp prepare.cpp registry.cpp request.cpp rows.cpp tokens.cpp variants.cpp
                                   cuda/compiler.cpp cuda/device.cpp cuda/disk_cache.cpp embedded_headers.cpp)
 target_include_directories(tandem_runtime PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(tandem_runtime PUBLIC tandem::core PRIVATE ${CMAKE_DL_LIBS})

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "tandem/stream/vectors.hpp"
-
 namespace tandem::runtime {
 namespace {
 
@@ -27,15 +25,7 @@ void convert_row(const Conversion& convert, const From* from, int64_t stride, ui
   const auto cast_all = [&]<class Real>(Real* reals) {
     for (uint64_t i = 0; i < count; ++i) reals[i] = number_of(entry(i)).template real<Real>();
   };
-  if (convert.type() == Type::f32) {
-    auto* floats = reinterpret_cast<float*>(to);
-    cast_all(floats);
-    for (uint64_t i = 0; convert.variant.vectors != nullptr && i < count; ++i) {
-      if (!survives_rounding(number_of(entry(i)).template real<double>(), floats[i]))
-        convert.throw_invalid("is out of range for the output type");
-    }
-    return;
-  }
+  if (convert.type() == Type::f32) return cast_all(reinterpret_cast<float*>(to));
   if (convert.type() == Type::f64) return cast_all(reinterpret_cast<double*>(to));
   // The low bytes are the value. Writing all eight is quicker, and the caller leaves room for that.
   const size_t size = size_of(convert.type());

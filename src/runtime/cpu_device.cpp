@@ -1,5 +1,4 @@
 #include "runtime/calls.hpp"
-#include "runtime/vectors.hpp"
 #include "tandem/cpu.hpp"
 
 namespace tandem::runtime {
@@ -31,10 +30,6 @@ class CpuDevice : public InHostMemory {
     type == Type::f32 ? tandem::sum_array(where_, &result, static_cast<const float*>(array), n)
                       : tandem::sum_array(where_, &result, static_cast<const double*>(array), n);
     return result;
-  }
-
-  void finish_vectors(const VectorKind& kind, const VectorArray& array) override {
-    kind.finish_on_cpu(where_, array);
   }
 
   void each(uint64_t count, const ItemKernel& kernel) override {

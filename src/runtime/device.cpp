@@ -1,6 +1,5 @@
 // What every device does the same way.
 #include "runtime/calls.hpp"
-#include "runtime/vectors.hpp"
 #include "tandem/fill/rows.hpp"
 
 namespace tandem::runtime {
@@ -108,10 +107,6 @@ void Device::draw_tokens(const detail::categorical::Job& /*job*/, Type /*logits*
 
 exact::Sum Device::sum_array(const void* /*array*/, Type /*type*/, uint64_t /*n*/) {
   throw Unavailable("tandem: " + name() + " sums no arrays");
-}
-
-void Device::finish_vectors(const VectorKind& kind, const VectorArray& array) {
-  each(array.region.size(), {kind.kernel, &array, sizeof(array), kind.finish_on_host});
 }
 
 void Device::fill_sample(void* out, Type type, uint64_t k, uint64_t n, AnyGenerator& rng) {

@@ -7,7 +7,6 @@
 #include "tandem/distribution/permutation.hpp"
 #include "tandem/fill/backend.hpp"
 #include "tandem/stream/slice.hpp"
-#include "tandem/stream/vectors.hpp"
 #include "tandem/sum/sum.hpp"
 
 namespace tandem {
@@ -53,8 +52,6 @@ class Device {
     return true;
   }
 
-  virtual bool has_vectors() const { return true; }
-
   // See `Cpu::poll`.
   virtual const std::function<void()>* poll() const { return nullptr; }
 
@@ -89,9 +86,6 @@ class Device {
 
   // Of floats or doubles without gaps. It waits for the result.
   virtual exact::Sum sum_array(const void* array, Type type, uint64_t n);
-
-  // The second step of a fill of vectors, which are not empty.
-  virtual void finish_vectors(const VectorKind& kind, const detail::VectorArray& array);
 
   // Writes 16 bytes for each child, or 8 for each draw, and then the position. `fork` needs room for the
   // children after.

@@ -10,33 +10,27 @@ namespace tandem::runtime {
 
 struct Family : detail::Metadata {
   uint32_t types;  // a bit for each `Type`
-  bool builds_table, gives_vectors;
+  bool builds_table;
   Type usual;
-  unsigned widths;  // a bit for each number of bits that an element, or a component, may take
+  unsigned widths;  // a bit for each number of bits that an element may take
 
   constexpr bool gives(Type type) const { return ((types >> static_cast<unsigned>(type)) & 1) != 0; }
 };
 
 template <class D, class... T>
 constexpr unsigned widths_of(detail::TypeList<T...> /*types*/) {
-  if constexpr (D::gives_vectors && !requires { requires std::is_same_v<typename D::Raw, D>; }) {
-    return widths_of<typename D::Raw>(detail::TypeList<T...>{});
-  } else {
-    using namespace detail;
-    return ((Described<D, T>::template SamplerOf<0>::width |
-             Described<D, T>::template SamplerOf<D::template forms<T> - 1>::width) |
-            ...);
-  }
+  using namespace detail;
+  return ((Described<D, T>::template SamplerOf<0>::width |
+           Described<D, T>::template SamplerOf<D::template forms<T> - 1>::width) |
+          ...);
 }
-
-using AllDescriptions = decltype(detail::Catalogue{} + detail::VectorCatalogue{});
 
 inline constexpr auto FAMILIES = []<class... D>(detail::TypeList<D...> /*catalogue*/) {
   const auto bits = []<class... T>(detail::TypeList<T...> /*types*/) {
     return ((1U << static_cast<unsigned>(type_of<T>)) | ...);
   };
-  return std::array{Family{D::metadata(), bits(typename D::Types{}), D::builds_table, D::gives_vectors,
+  return std::array{Family{D::metadata(), bits(typename D::Types{}), D::builds_table,
                            type_named(D::metadata().usual_type), widths_of<D>(typename D::Types{})}...};
-}(AllDescriptions{});
+}(detail::Catalogue{});
 
 }  // namespace tandem::runtime

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/fnv1a.hpp"
-#include "runtime/parsed_vectors.hpp"
 #include "runtime/tokens.hpp"
 #include "tandem/distribution/choice.hpp"
 
@@ -43,12 +42,6 @@ class Case {
       skip_if_unavailable([&] { c.at("type") == "f32" ? tokens<float>(c) : tokens<double>(c); });
     } else if (kind_ == "exact_sum") {
       skip_if_unavailable([&] { sum_of(parse_distribution(device_, c.at("terms"))); });
-    } else if (kind_ == "vectors") {
-      skipped_ = !device_.has_vectors();
-      const ParsedVectors vectors(c.at("distribution"));
-      if (!skipped_)
-        record(n_ * vectors.vector_bytes(),
-               [&](void* out) { draw(vectors.request(device_, out, {&n_, 1}), rng_); });
     } else {
       const AnyDistribution distribution = distribution_of(c);
       skipped_ = !device_.has(distribution, rng_, false);

@@ -261,9 +261,6 @@ AnyDistribution prepare(const Request& request) {
   const size_t given = request.parameters.size();
   const unsigned count = metadata.parameter_count();
   check_parameter_count(metadata, given);
-  if (variant.vectors != nullptr && request.then == nullptr)
-    throw std::invalid_argument(std::string("tandem: ") + metadata.name +
-                                " gives vectors, which only a fill can take");
 
   AnyDistribution result;
   result.type = request.type;

@@ -86,7 +86,7 @@ void check_parameter_count(const Metadata& metadata, size_t given) {
 
 std::string describe_distributions() {
   std::string text;
-  for (DistributionId id = 0; !gives_vectors(id); ++id)
+  for (DistributionId id = 0; id < distribution_count(); ++id)
     text.append("  ")
         .append(metadata_of(id).name)
         .append(" ")
@@ -95,10 +95,9 @@ std::string describe_distributions() {
   return text;
 }
 
-std::vector<std::string> examples(bool of_vectors) {
+std::vector<std::string> examples() {
   std::vector<std::string> all;
   for (DistributionId id = 0; id < distribution_count(); ++id) {
-    if (gives_vectors(id) != of_vectors) continue;
     for (const auto example :
          std::views::split(std::string_view(metadata_of(id).examples), std::string_view("; ")))
       all.push_back(metadata_of(id).name + (" " + std::string(example.begin(), example.end())));

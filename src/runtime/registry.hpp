@@ -93,7 +93,6 @@ struct AnySink {
 
 class Device;
 struct Variant;
-struct VectorKind;
 
 // The bits of each parameter, in its own type.
 using Scalars = std::array<uint64_t, detail::MOST_PARAMETERS>;
@@ -142,16 +141,12 @@ struct Variant {
   // For arrays of parameters: the sampler of each form, and the checks.
   std::array<const SamplerKind*, 2> forms;
   const detail::EntryRules* rules;
-
-  // Set if its elements are vectors. The members above are then for its raw values, if those are its own.
-  const VectorKind* vectors;
 };
 
-// A distribution is numbered by its place in the catalogue. Those of vectors come last.
+// A distribution is numbered by its place in the catalogue.
 using DistributionId = size_t;
 
 size_t distribution_count();
-bool gives_vectors(DistributionId id);
 const detail::Metadata& metadata_of(DistributionId id);
 Type usual_type(DistributionId id);
 bool gives(DistributionId id, Type type);
@@ -166,11 +161,11 @@ std::string describe_parameters(const detail::Metadata& metadata);
 // Throws if there are too many, or one that has no default is left out.
 void check_parameter_count(const detail::Metadata& metadata, size_t given);
 
-// A line for each distribution of numbers, with its parameters.
+// A line for each distribution, with its parameters.
 std::string describe_distributions();
 
-// Each description's examples: those of numbers, as `parse_distribution` reads them, or those of vectors.
-std::vector<std::string> examples(bool of_vectors = false);
+// Each description's examples, as `parse_distribution` reads them.
+std::vector<std::string> examples();
 
 }  // namespace runtime
 }  // namespace tandem

@@ -4,7 +4,6 @@
 #include <iterator>
 #include <sstream>
 
-#include "runtime/vectors.hpp"
 #include "tandem/fill/weighted_sample.hpp"
 
 namespace tandem::runtime {
@@ -40,7 +39,6 @@ void fill(const Request& request, const AnyDistribution& distribution, const Row
     } else {
       device.fill(request.out, request.whole_size(), own, distribution);
     }
-    if (request.then != nullptr) (*request.then)(device);
     if (request.waits) device.wait();
   });
 }
@@ -112,10 +110,6 @@ Slice block_of(std::span<const uint64_t> whole, std::span<const uint64_t> start,
 uint64_t Request::whole_size() const { return product_of(shape); }
 
 void draw(const Request& request, AnyGenerator& rng, Unlock unlock) {
-  (gives_vectors(request.distribution) ? draw_vectors : draw_values)(request, rng, unlock);
-}
-
-void draw_values(const Request& request, AnyGenerator& rng, Unlock unlock) {
   if (has_nothing_to_prepare(request)) return;
   const bool copies = request.rows != nullptr ||
                       variant_of(request.distribution, request.type).build != nullptr ||

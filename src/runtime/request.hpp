@@ -19,12 +19,6 @@ struct Request {
   const Rows* rows = nullptr;            // if each row has a stream of its own; see `Device::fill_rows`
   bool waits = false;                    // for the device to finish, before the call returns
 
-  // Where the elements are vectors, `shape` and `slice` are of those. With this stride between their
-  // components, the slice's strides count components too. Without it they count vectors, whose components are
-  // side by side.
-  std::optional<int64_t> component_stride = std::nullopt;
-  const std::function<void(Device&)>* then = nullptr;  // runs after the fill, as part of it
-
   uint64_t whole_size() const;
   uint64_t size() const { return slice != nullptr ? slice->size() : whole_size(); }
 };
@@ -77,9 +71,6 @@ AnyDistribution prepare(const Request& request);
 
 // Prepares and fills. A refusal, or an exception from the device's `poll`, leaves `rng` unmoved.
 void draw(const Request& request, AnyGenerator& rng, Unlock unlock = nullptr);
-
-// The same where the elements are numbers, or the raw values of vectors.
-void draw_values(const Request& request, AnyGenerator& rng, Unlock unlock);
 
 // `k` different indices by weight, on the host.
 void draw_weighted_sample(Device& host, const ArrayView& weights, int64_t* out, uint64_t k, AnyGenerator& rng,

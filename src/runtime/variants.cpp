@@ -2,10 +2,9 @@
 // their types.
 #include "runtime/device.hpp"
 #include "runtime/families.hpp"
-#include "runtime/vectors.hpp"
 
 #ifdef TANDEM_WITH_CPU
-#include "tandem/cpu/vectors.hpp"
+#include "tandem/cpu/rows.hpp"
 #endif
 
 namespace tandem::runtime {
@@ -93,46 +92,15 @@ void build_table(Device& device, std::span<const double> parameters, AnyDistribu
   result.memory.push_back(owner);
 }
 
-template <class Law>
-void finish_on_host(const void* array, uint64_t first, uint64_t end) {
-  const FinishVector<Law> finish{*static_cast<const VectorArray*>(array)};
-  for (uint64_t i = first; i < end; ++i) finish(i);
-}
-
-template <class D, class T>
-constexpr VectorKind make_vector_kind() {
-  using Law = typename D::template Law<T>;
-  VectorKind kind = {D::Raw::metadata().name,   D::most_length,      nullptr,
-                     typeid(FinishVector<Law>), finish_on_host<Law>, nullptr};
-  if constexpr (!std::is_same_v<typename D::Raw, D>)
-    kind.upload = [](Device& device, const VectorParameters& given) {
-      return upload_terms<D, T>(&device, given);
-    };
-#ifdef TANDEM_WITH_CPU
-  kind.finish_on_cpu = [](const Cpu& where, const VectorArray& array) {
-    finish_vectors(where, Law{}, array, NoWait{});
-  };
-#endif
-  return kind;
-}
-
-template <class D, class T>
-constexpr VectorKind vector_kind_of = make_vector_kind<D, T>();
-
-template <class D>
-concept HasSampler = !D::gives_vectors || std::is_same_v<typename D::Raw, D>;
-
 template <class D, class T, size_t... I>
 constexpr Variant make_variant(const Metadata& metadata, std::index_sequence<I...> /*parameters*/) {
-  Variant variant{&metadata, type_of<T>, {type_of<ParameterOf<D, T, I>>...}, nullptr, nullptr, {},
-                  nullptr,   nullptr};
-  if constexpr (D::gives_vectors) variant.vectors = &vector_kind_of<D, T>;
+  Variant variant{&metadata, type_of<T>, {type_of<ParameterOf<D, T, I>>...}, nullptr, nullptr, {}, nullptr};
   if constexpr (D::builds_table) {
     variant.build = build_table<D>;
-  } else if constexpr (HasSampler<D>) {
+  } else {
     variant.prepare = prepare_shared<D, T, I...>;
   }
-  if constexpr (takes_arrays<D> && HasSampler<D>) {
+  if constexpr (takes_arrays<D>) {
     variant.forms = {&kind_of<ElementSampler<D, T, 0>>,
                      &kind_of<ElementSampler<D, T, Described<D, T>::forms - 1>>};
     variant.rules = &entry_rules<D, T>;
@@ -154,12 +122,11 @@ constexpr Variants make_variants(const Metadata& metadata, TypeList<T...> /*type
 constexpr auto VARIANTS = []<class... D>(TypeList<D...> /*catalogue*/) {
   size_t id = 0;
   return std::array{make_variants<D>(FAMILIES[id++], typename D::Types{})...};
-}(AllDescriptions{});
+}(Catalogue{});
 
 }  // namespace
 
 size_t distribution_count() { return FAMILIES.size(); }
-bool gives_vectors(DistributionId id) { return FAMILIES.at(id).gives_vectors; }
 const Metadata& metadata_of(DistributionId id) { return FAMILIES.at(id); }
 Type usual_type(DistributionId id) { return FAMILIES.at(id).usual; }
 bool gives(DistributionId id, Type type) { return FAMILIES.at(id).gives(type); }

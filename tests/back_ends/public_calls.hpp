@@ -4,7 +4,6 @@
 #include <complex>
 
 #include "back_ends/in_kernels.hpp"
-#include "runtime/parsed_vectors.hpp"
 #include "support/errors.hpp"
 
 namespace tandem::test::TANDEM_TARGET {
@@ -22,33 +21,7 @@ class Calls : public InKernels {
     EXPECT_TRUE(same(got, filled(host(), n * parts, reference, parse_distribution(host(), words)))) << words;
     EXPECT_TRUE(rng == std::get<Rng>(reference)) << words;
   }
-
-  template <class D>
-  static void check_vectors(const char* words, const D& distribution) {
-    const ParsedVectors law(words);
-    const Shape shape = {77};
-    Rng rng(5);
-    AnyGenerator reference = rng;
-    const size_t bytes = 77 * law.vector_bytes();
-    const Bytes got = written(Target::device(), bytes, 8, [&](void* out) {
-      fill(Target::where(), static_cast<typename D::value_type*>(out), 77, rng, distribution);
-    });
-    EXPECT_TRUE(same(
-        got, written(host(), bytes, 0, [&](void* out) { draw(law.request(host(), out, shape), reference); })))
-        << words;
-    EXPECT_TRUE(rng == std::get<Rng>(reference)) << words;
-  }
 };
-
-TANDEM_TEST(Calls, Vectors) {
-  check_vectors("dirichlet f32 0.01,2,0", Dirichlet<float>(Target::where(), {0.01, 2, 0}));
-  check_vectors("multivariate_normal f32 1,2 4,1,1,2",
-                MultivariateNormal<float>(Target::where(), {1, 2}, {4, 1, 1, 2}));
-  check_vectors("multinomial u64 300 0.01,0.69,0.3",
-                Multinomial<uint64_t>(Target::where(), 300, {0.01, 0.69, 0.3}));
-  check_vectors("multivariate_hypergeometric u64 5,700,300 400",
-                MultivariateHypergeometric<uint64_t>(Target::where(), {5, 700, 300}, 400));
-}
 
 TANDEM_TEST(Calls, NamedFills) {
   const auto plain = [](auto* out, uint64_t n, Rng& rng) { fill(Target::where(), out, n, rng); };

@@ -85,10 +85,10 @@ TEST(CApi, EveryExampleByName) {
     for (std::string word; in >> word;) numbers.push_back(std::stod(word));
     std::vector<tandem_parameter> parameters(numbers.size());
     std::ranges::transform(numbers, parameters.begin(),
-                           [](double x) { return tandem_parameter{TANDEM_REAL, x, 0, nullptr, nullptr}; });
-    if (name == "choice") parameters = {{TANDEM_WEIGHTS, 0, numbers.size(), numbers.data(), nullptr}};
+                           [](double x) { return tandem_parameter{TANDEM_REAL, x, 0, nullptr}; });
+    if (name == "choice") parameters = {{TANDEM_WEIGHTS, 0, numbers.size(), numbers.data()}};
     const tandem_distribution distribution = {name.c_str(), type.c_str(), parameters.data(),
-                                              parameters.size(), 0};
+                                              parameters.size()};
 
     tandem_rng rng = tandem_seed_philox(3, 4);
     AnyGenerator reference = Philox(3, 4);
@@ -99,43 +99,6 @@ TEST(CApi, EveryExampleByName) {
     EXPECT_TRUE(same(got, expected)) << words;
     EXPECT_TRUE(equal(rng, std::get<Philox>(reference))) << words;
   }
-}
-
-TEST(CApi, VectorsWithOneSetOfParametersOrOneForEach) {
-  const double p[] = {0.2, 0.8, 0.5, 0.5, 1, 0};
-  const int64_t trials[] = {10, 500, 7};
-  const tandem_parameter lists[] = {{TANDEM_COUNTS, 0, 3, nullptr, trials},
-                                    {TANDEM_WEIGHTS, 0, 6, p, nullptr}};
-  const tandem_distribution each = {"multinomial", "i64", lists, 2, 2};
-  std::array<int64_t, 6> got{};
-  std::array<int64_t, 6> expected{};
-  tandem_rng rng = tandem_seed(1, 0);
-  Rng reference(1);
-  EXPECT_TRUE(refused(tandem_fill(nullptr, got.data(), 2, &rng, &each), "for each vector"));
-  EXPECT_TRUE(refused(tandem_fill_multinomial_i64(nullptr, got.data(), 3, &rng, 2, 5, nullptr), "null"));
-  EXPECT_EQ(tandem_fill(nullptr, got.data(), 3, &rng, &each), 0);
-  fill(Cpu{}, expected.data(), 3, reference,
-       Multinomial<int64_t>(Cpu{}, std::vector<uint64_t>{10, 500, 7}, {p, p + 6}, 2));
-  EXPECT_EQ(got, expected);
-
-  const tandem_slice slice = {1, {9}, {4}, {2}, {3}, {}};
-  EXPECT_EQ(
-      tandem_fill_slice_multivariate_hypergeometric_i64(nullptr, got.data(), &slice, &rng, 3, trials, 99), 0);
-  const MultivariateHypergeometric<int64_t> colors(Cpu{}, {10, 500, 7}, 99);
-  fill_slice(Cpu{}, expected.data(), Slice({9}, {4}, {2}, {3}), reference, colors);
-  EXPECT_EQ(got, expected);
-  EXPECT_TRUE(equal(rng, reference));
-
-  const tandem_rows rows = {trials, TANDEM_INDEX_I64, 3, 1, 0, 0, nullptr};
-  const Dirichlet<double> shares(Cpu{}, {0.2, 0.8});
-  std::array<double, 6> reals{};
-  std::array<double, 6> expected_reals{};
-  EXPECT_EQ(tandem_fill_split_dirichlet_f64(nullptr, reals.data(), &rows, &rng, 2, p), 0);
-  fill_split(Cpu{}, expected_reals.data(), trials, 3, 1, reference, shares);
-  EXPECT_EQ(reals, expected_reals);
-  EXPECT_EQ(tandem_fill_walks_dirichlet_f64(nullptr, reals.data(), &rows, &rng, 4, 2, p), 0);
-  fill_walks(Cpu{}, expected_reals.data(), trials, 3, 1, reference.walks(), 4, shares);
-  EXPECT_EQ(reals, expected_reals);
 }
 
 TEST(CApi, TypedCallsOneAfterAnother) {
@@ -212,9 +175,8 @@ TEST(CApi, RowsAndTextPurposes) {
 
   const double means[] = {10, 20};
   const double sds[] = {1, 2, 3};
-  const tandem_parameter parameters[] = {{TANDEM_PER_ROW, 0, 0, means, nullptr},
-                                         {TANDEM_PER_COLUMN, 0, 0, sds, nullptr}};
-  const tandem_distribution normal = {"normal", "f64", parameters, 2, 0};
+  const tandem_parameter parameters[] = {{TANDEM_PER_ROW, 0, 0, means}, {TANDEM_PER_COLUMN, 0, 0, sds}};
+  const tandem_distribution normal = {"normal", "f64", parameters, 2};
   rows = {indices, TANDEM_INDEX_I32, 2, 3, 0, 0, nullptr};
   ASSERT_EQ(tandem_fill_split(nullptr, out, &rows, &rng, &normal), 0);
   EXPECT_EQ(out[5], same.split(3).at(2, Normal<double>(20, 3)));

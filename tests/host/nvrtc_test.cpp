@@ -155,12 +155,6 @@ TEST_F(Nvrtc, CompilesTheKernelsOfRowsAndOrders) {
                      ArrayView{out + 8, Type::i32, {&count, 1}, {&stride, 1}, true});
 }
 
-TEST_F(Nvrtc, CompilesTheLawsOfVectors) {
-  for (DistributionId id = 0; id < distribution_count(); ++id) {
-    if (gives_vectors(id)) device.finish_vectors(*variant_of(id, usual_type(id)).vectors, {});
-  }
-}
-
 TEST_F(Nvrtc, CompilesTheKernelsOfTokens) {
   detail::categorical::Job job{};
   for (const auto& [categories, type] : {std::pair(5, Type::f16), std::pair(50000, Type::f64)}) {

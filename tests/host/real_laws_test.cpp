@@ -1,5 +1,4 @@
 // The laws by inversion and from gammas, across their switch points and at their extremes.
-#include <boost/math/special_functions/beta.hpp>
 #include <numbers>
 
 #include "support/errors.hpp"
@@ -22,8 +21,6 @@ struct Range {
 
   double either(double in_float, double in_double) const { return is_float ? in_float : in_double; }
 };
-
-Wide wide_normal_law(Wide x) { return std::erfc(-x / std::numbers::sqrt2_v<Wide>) / 2; }
 
 // The law of `location + scale * x`.
 Law moved(const Law& law, Wide location, Wide scale) {
@@ -53,73 +50,6 @@ Law triangular_law(Wide left, Wide mode, Wide right) {
     if (x < mode) return (x - left) * (x - left) / ((right - left) * (mode - left));
     return 1 - ((right - x) * (right - x) / ((right - left) * (right - mode)));
   };
-}
-
-// The law of the quotient of two gammas. The beta's argument is taken from its nearer end, to keep its
-// precision.
-Wide quotient_below(Wide a, Wide b, Wide x) {
-  return x < 1 ? math::ibeta(a, b, x / (1 + x)) : math::ibetac(b, a, 1 / (1 + x));
-}
-
-Law student_law(Wide df) {
-  return [=](Wide x) { return (1 + std::copysign(quotient_below(0.5, df / 2, x * x / df), x)) / 2; };
-}
-
-// The mean of `term(k)`, where `k` is a Poisson count.
-Wide poisson_mixture(Wide mean, const std::function<Wide(int)>& term) {
-  Wide sum = 0;
-  Wide mass = std::exp(-mean);
-  for (int k = 0; k <= mean || mass > 1e-12; ++k) {
-    sum += mass * term(k);
-    mass *= mean / (k + 1);
-  }
-  return sum;
-}
-
-Law chi_square_law(Wide df, Wide nonc) {
-  return
-      [=](Wide x) { return poisson_mixture(nonc / 2, [&](int k) { return gamma_law((df / 2) + k, 2)(x); }); };
-}
-
-Law f_law(Wide dfnum, Wide dfden, Wide nonc = 0) {
-  return [=](Wide x) {
-    return poisson_mixture(
-        nonc / 2, [&](int k) { return quotient_below((dfnum / 2) + k, dfden / 2, x * dfnum / dfden); });
-  };
-}
-
-// The law of `top / x`, where `x` is a chi-square over its degrees of freedom.
-Law inverse_chi_square_law(Wide df, Wide top) {
-  return [=](Wide x) { return 1 - gamma_law(df / 2, 2 / df)(top / x); };
-}
-
-Law wald_law(Wide mean, Wide scale) {
-  return [=](Wide x) {
-    const Wide root = std::sqrt(scale / x);
-    // Where the factor would overflow, the tests have parameters that keep this term below 1e-4.
-    const Wide reflected =
-        scale < 5000 * mean ? std::exp(2 * scale / mean) * wide_normal_law(-root * ((x / mean) + 1)) : 0;
-    return wide_normal_law(root * ((x / mean) - 1)) + reflected;
-  };
-}
-
-Law von_mises_law(Wide mu, double kappa) {
-  // The area from the peak to `end`, by the midpoint rule. Further than `reach` there is next to none.
-  const auto area = [=](Wide end) {
-    constexpr int steps = 500;
-    const Wide reach = 12 / std::sqrt(Wide{kappa});
-    const auto step = static_cast<double>(std::clamp(end, -reach, reach) / steps);
-    double sum = 0;
-    for (int i = 0; i < steps; ++i)
-      sum += std::exp(-2 * std::pow(std::sqrt(kappa) * std::sin((i + 0.5) * step / 2), 2));
-    return Wide{sum} * step;
-  };
-  const auto turns = [=, all = 2 * area(PI)](Wide angle) {
-    const Wide whole = std::round(angle / (2 * PI));
-    return whole + (area(angle - (2 * PI * whole)) / all);
-  };
-  const Wide peak = std::atan2(std::sin(mu), std::cos(mu));
-  return [=, start = turns(-PI - peak)](Wide x) { return turns(x - peak) - start; };
 }
 
 TEST_P(Laws, LaplaceLogisticAndRayleigh) {
@@ -175,121 +105,14 @@ TEST_P(Laws, Triangular) {
   EXPECT_REFUSED("left must not exceed", draw(spell("triangular", GetParam(), 0, -1, 1), 1));
 }
 
-TEST_P(Laws, CauchyAndStudentT) {
-  const Range range(GetParam());
-  EXPECT_FITS(spell("standard_cauchy", GetParam()), cauchy_law);
-  // With 1/16 of a degree of freedom, each of the two formulas for the size makes many of the values.
-  for (const double df : {0x1p-10, 0.0625, 1.0, 2.5, 30.0, 1e6})
-    EXPECT_FITS(spell("student_t", GetParam(), df), student_law(df), BRIEF);
-  for (const double df : {0x1p79, 0x1p81, range.largest})
-    EXPECT_FITS(spell("student_t", GetParam(), df), normal_law, BRIEF);
-  for (const double end : {-HUGE_VAL, HUGE_VAL}) {
-    expect_share(spell("student_t", GetParam(), 0x1p-10), end, student_law(0x1p-10)(-range.largest));
-    for (const double df : {range.subnormal, range.either(0x1p-99, 0x1p-899)})
-      expect_share(spell("student_t", GetParam(), df), end, 0.5);
-  }
-}
-
-TEST_P(Laws, Wald) {
-  const Range range(GetParam());
-  const double most = range.either(0x1p80, 0x1p200);
-  const std::pair<double, double> cases[] = {{3, 2},
-                                             {1, 4096},
-                                             {1, 1e8},
-                                             {1e4, 1},
-                                             {0x1p57, 1},
-                                             {most / 2, 1},
-                                             {most * 2, 1},
-                                             {range.largest, range.subnormal},
-                                             {range.largest, range.largest},
-                                             {range.subnormal, range.subnormal}};
-  for (const auto& [mean, scale] : cases)
-    EXPECT_FITS(spell("wald", GetParam(), mean, scale), wald_law(mean, scale), BRIEF);
-  expect_share(spell("wald", GetParam(), range.largest, range.largest), HUGE_VAL, 1 - wald_law(1, 1)(1));
-  expect_always(spell("wald", GetParam(), range.subnormal, range.largest), range.subnormal);
-}
-
-TEST_P(Laws, VonMises) {
-  const Range range(GetParam());
-  for (const double kappa : {0.0, range.subnormal, 0x1p-6, 0.5, 4.0, 1e6, 0x1p59, 0x1p61, range.largest})
-    EXPECT_FITS(spell("von_mises", GetParam(), 0, kappa), von_mises_law(0, kappa), BRIEF);
-  for (const double mu : {1.0, 3.125, -3.25, 5.0, -1e6, 0x1p70, range.largest})
-    EXPECT_FITS(spell("von_mises", GetParam(), mu, 2), von_mises_law(mu, 2), BRIEF);
-}
+TEST_P(Laws, Cauchy) { EXPECT_FITS(spell("standard_cauchy", GetParam()), cauchy_law); }
 
 TEST_P(Laws, ChiSquare) {
   const Range range(GetParam());
   for (const double df : {0x1p-9, 1.0, 2 - 0x1p-20, 2.0, 5.0, 1e6})
-    EXPECT_FITS(spell("chi_square", GetParam(), df), chi_square_law(df, 0), BRIEF);
+    EXPECT_FITS(spell("chi_square", GetParam(), df), gamma_law(df / 2, 2), BRIEF);
   expect_always(spell("chi_square", GetParam(), range.subnormal), 0);
   expect_always(spell("chi_square", GetParam(), range.largest), range.largest);
-}
-
-TEST_P(Laws, NoncentralChiSquare) {
-  const Range range(GetParam());
-  for (const double df : {0x1p-1070, 0x1p-9, 1.0, 3 - 0x1p-20, 3.0, 50.0}) {
-    for (const double nonc : {0.5, 30.0})
-      EXPECT_FITS(spell("noncentral_chi_square", GetParam(), df, nonc), chi_square_law(df, nonc), BRIEF);
-  }
-  for (const double df : {0.5, 5.0}) {
-    EXPECT_FITS(spell("noncentral_chi_square", GetParam(), df, 0), chi_square_law(df, 0), BRIEF);
-    // So far from 0, only the normal along the shift counts.
-    const double root = range.either(1e5, 1e12);
-    EXPECT_FITS(
-        spell("noncentral_chi_square", GetParam(), df, root * root),
-        [=](Wide x) { return wide_normal_law(std::sqrt(x) - root); }, BRIEF);
-    expect_within(spell("noncentral_chi_square", GetParam(), df, 1e300), range.either(HUGE_VAL, 0.999999e300),
-                  range.either(HUGE_VAL, 1.000001e300));
-  }
-  expect_share(spell("noncentral_chi_square", GetParam(), 0x1p-1070, 2), 0, std::exp(-1.0));
-
-  // A value that was doubled after its rounding would never be the least subnormal.
-  const double least = range.either(0x1p-149, 0x1p-1074);
-  const Law law = chi_square_law(0x1p-9, 0.5);
-  expect_share(spell("noncentral_chi_square", GetParam(), 0x1p-9, 0.5), least,
-               law(1.5L * least) - law(0.5L * least));
-}
-
-// Without its noncentrality, the second distribution has the first one's law by another method.
-TEST_P(Laws, CentralF) {
-  const Range range(GetParam());
-  const std::pair<double, double> cases[] = {{5, 10},      {2, 2},       {2 - 0x1p-20, 2}, {2, 2 - 0x1p-20},
-                                             {0x1p-9, 50}, {50, 0x1p-9}, {0x1p-9, 0x1p-8}, {1e4, 1e5}};
-  for (const std::string name : {"fisher_f", "noncentral_f"}) {
-    const bool is_plain = name == "fisher_f";
-    const auto words = [&](double dfnum, double dfden) {
-      return spell(name, GetParam(), dfnum, dfden, is_plain ? "" : "0");
-    };
-    for (const auto& [dfnum, dfden] : cases) EXPECT_FITS(words(dfnum, dfden), f_law(dfnum, dfden), BRIEF);
-    expect_share(words(0x1p-9, 0x1p-8), HUGE_VAL, 1 - f_law(0x1p-9, 0x1p-8)(range.largest));
-
-    const Range inner(is_plain ? GetParam() : "f64");
-    for (const double huge : {inner.either(0x1p59, 0x1p199), inner.largest}) {
-      for (const double df : {0.5, 5.0}) {
-        EXPECT_FITS(words(df, huge), gamma_law(df / 2, 2 / df), BRIEF);
-        EXPECT_FITS(words(huge, df), inverse_chi_square_law(df, 1), BRIEF);
-      }
-    }
-    const double low = inner.either(0x1p-80, 0x1p-800);
-    for (const double tiny : {inner.subnormal, low / 4, low / 2, low}) {
-      expect_share(words(tiny, 3 * tiny), 0, 0.75);
-      expect_share(words(tiny, 3 * tiny), HUGE_VAL, 0.25);
-    }
-    expect_always(words(inner.subnormal, inner.largest), 0);
-    expect_always(words(inner.largest, inner.subnormal), HUGE_VAL);
-  }
-}
-
-TEST_P(Laws, NoncentralF) {
-  const std::tuple<double, double, double> cases[] = {{5, 10, 2},     {0.5, 1, 2},    {2, 2, 30},
-                                                      {100, 1.5, 30}, {0x1p-9, 5, 1}, {1, 0x1p-9, 1}};
-  for (const auto& [dfnum, dfden, nonc] : cases)
-    EXPECT_FITS(spell("noncentral_f", GetParam(), dfnum, dfden, nonc), f_law(dfnum, dfden, nonc), BRIEF);
-  for (const double huge : {0x1p199, 0x1p201, DBL_MAX}) {
-    EXPECT_FITS(spell("noncentral_f", GetParam(), huge, 5, huge), inverse_chi_square_law(5, 2), BRIEF);
-    EXPECT_FITS(spell("noncentral_f", GetParam(), 4, huge, 3), moved(chi_square_law(4, 3), 0, 0.25), BRIEF);
-  }
-  expect_share(spell("noncentral_f", GetParam(), 0x1p-1070, 0x1p-1070, 2), 0, std::exp(-1.0) / 2);
 }
 
 TEST_P(Laws, AnyParametersGiveValuesInTheSupport) {
@@ -301,21 +124,16 @@ TEST_P(Laws, AnyParametersGiveValuesInTheSupport) {
   const auto place = [&] { return or_zero(rng.bit() ? size() : -size()); };
   for (int i = 0; i < 500; ++i) {
     // A list is evaluated in order, which the arguments of a call are not.
-    const double sizes[] = {size(), size(), or_zero(size()), wide(), wide(), or_zero(wide())};
-    const auto [a, b, scale, dfnum, dfden, nonc] = sizes;
+    const double sizes[] = {size(), or_zero(size())};
+    const auto [a, scale] = sizes;
     std::array places{place(), place(), place()};
     for (const std::string& words :
-         {spell("laplace", GetParam(), places[0], scale), spell("logistic", GetParam(), places[0], scale),
-          spell("student_t", GetParam(), a)})
+         {spell("laplace", GetParam(), places[0], scale), spell("logistic", GetParam(), places[0], scale)})
       expect_within(words, -HUGE_VALL, HUGE_VALL);
     for (const std::string& words : {spell("rayleigh", GetParam(), scale), spell("pareto", GetParam(), a),
-                                     spell("weibull", GetParam(), scale), spell("wald", GetParam(), a, b),
-                                     spell("chi_square", GetParam(), a), spell("fisher_f", GetParam(), a, b),
-                                     spell("noncentral_chi_square", GetParam(), dfnum, nonc),
-                                     spell("noncentral_f", GetParam(), dfnum, dfden, nonc)})
+                                     spell("weibull", GetParam(), scale), spell("chi_square", GetParam(), a)})
       expect_within(words, 0, HUGE_VAL);
     expect_within(spell("power", GetParam(), a), 0, 1);
-    expect_within(spell("von_mises", GetParam(), places[0], scale), -PI, PI);
     std::ranges::sort(places);
     const auto [left, mode, right] = places;
     if (left < right) expect_within(spell("triangular", GetParam(), left, mode, right), left, right);
@@ -358,12 +176,7 @@ struct Tail {
 void expect_heavy_tails(const char* type, uint64_t n) {
   const std::pair<std::string, Law> cases[] = {{spell("standard_cauchy", type), cauchy_law},
                                                {spell("pareto", type, 0.5), pareto_law(0.5)},
-                                               {spell("weibull", type, 0.25), weibull_law(0.25)},
-                                               {spell("student_t", type, 0.5), student_law(0.5)},
-                                               {spell("wald", type, 1e5, 1), wald_law(1e5, 1)},
-                                               {spell("fisher_f", type, 3, 1), f_law(3, 1)},
-                                               {spell("fisher_f", type, 3, 2), f_law(3, 2)},
-                                               {spell("noncentral_f", type, 3, 1, 1), f_law(3, 1, 1)}};
+                                               {spell("weibull", type, 0.25), weibull_law(0.25)}};
   for (const auto& [words, law] : cases) {
     const Tail tail(words, law, n, Wide{1024} / n);
     EXPECT_GT(tail.share_fit, FALSE_ALARM) << words;
@@ -419,10 +232,8 @@ TEST(Law, FloatsResolveTheirTailsBeyondOneWord) {
 }
 
 TEST(PlantedFault, InARealLawIsCaught) {
-  EXPECT_LT(fit_of("student_t f32 30", normal_law, BRIEF), FALSE_ALARM);
-  EXPECT_LT(fit_of("noncentral_chi_square f64 1 0.55", chi_square_law(1, 0.5), BRIEF), FALSE_ALARM);
-  EXPECT_LT(fit_of("normal f64 0 0.5", von_mises_law(0, 4), BRIEF), FALSE_ALARM);
-  EXPECT_LT(Tail("student_t f64 1.05", cauchy_law, 1 << 22, 0x1p-12).share_fit, FALSE_ALARM);
+  EXPECT_LT(fit_of("normal f32 0 1.8", logistic_law, BRIEF), FALSE_ALARM);
+  EXPECT_LT(Tail("pareto f64 1.05", pareto_law(1), 1 << 22, 0x1p-12).share_fit, FALSE_ALARM);
 }
 
 }  // namespace

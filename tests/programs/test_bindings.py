@@ -9,7 +9,6 @@ from model.engines import Tandem, number
 from tandem_random import Generator
 
 NAMES = re.findall(r"^  (\w+) ", run(HOST / "cli/tandem", "generate", "--help").stdout.split("Distributions:")[1], re.M)
-VECTORS = ["dirichlet", "multinomial", "multivariate_hypergeometric", "multivariate_normal"]
 
 
 def test_fortran():
@@ -23,9 +22,6 @@ def test_fortran():
     blocks = Tandem(key, 32).sub(int.from_bytes(b"WALKS", "big")).walk(7, 123456, 2)
     words = np.array([number(block[i : i + 2]) for block in blocks for i in (0, 2)], "u8")
     assert rows[3] == words.view("i8")[:3].tolist()
-    rng = Generator(2027)
-    assert rows[4] == rng.multivariate_normal([1, 2], [[4, 1], [1, 2]], 3).ravel().view("i8").tolist()
-    assert rows[5] == rng.multivariate_hypergeometric([50, 60, 70], 99).tolist()
 
 
 def test_c99_programs_can_include_the_header(tmp_path):
@@ -52,12 +48,12 @@ def test_the_c_library_exports_only_its_functions():
 
 def test_every_description_is_in_the_catalogue():
     headers = "".join(each.read_text() for each in (ROOT / "include/tandem").rglob("*.hpp"))
-    assert sorted(re.findall(r'\bname(?:=\*/| = )\s*"(\w+)"', headers)) == sorted(NAMES + VECTORS)
+    assert sorted(re.findall(r'\bname(?:=\*/| = )\s*"(\w+)"', headers)) == sorted(NAMES)
 
 
-@pytest.mark.parametrize("name", NAMES + VECTORS)
+@pytest.mark.parametrize("name", NAMES)
 def test_a_distribution_has_its_law_test_and_known_answers(name):
-    laws = [*(ROOT / "tests/host").glob("*laws_test.cpp"), ROOT / "python/tests/test_vectors.py"]
+    laws = (ROOT / "tests/host").glob("*laws_test.cpp")
     assert any(re.search(rf'"{name}[ "]', each.read_text()) for each in laws)
     assert f'"distribution": "{name} ' in (ROOT / "conformance/tandem.json").read_text()
 
@@ -67,8 +63,7 @@ def test_the_manual_and_the_docstrings_follow_the_descriptions(tmp_path):
     page = (ROOT / "docs/distributions.md").read_text()
     assert page == (tmp_path / "page.md").read_text()
     assert "``" not in page  # an empty density
-    assert "(k + n)" in Generator.negative_binomial.__doc__
-    assert "triangular factor" in Generator.multivariate_normal.__doc__
+    assert "(1 - p)^(k - 1)" in Generator.geometric.__doc__
     for example in re.findall(r"Example: `(.*)`", page):
         if example.startswith("tandem"):
             assert len(run(HOST / "cli/tandem", *example.split()[1:]).stdout.split()) == 3

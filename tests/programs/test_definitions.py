@@ -8,17 +8,16 @@ import platform
 import numpy as np
 import pytest
 from helpers import ROOT, fnv1a, run
-from model import categorical, exact, from_gammas, integers, inversion, more_counts, reals, vectors
+from model import categorical, exact, from_gammas, integers, inversion, more_counts, reals
 from model.engines import Philox, Stream, Tandem, number
 from tandem_random import Generator
 
 FAMILIES = {
     reals: "open_uniform gumbel log_normal gamma log_gamma beta truncated_normal",
     integers: "bernoulli poisson binomial",
-    inversion: "laplace logistic rayleigh standard_cauchy pareto power weibull triangular student_t wald von_mises",
-    from_gammas: "chi_square fisher_f noncentral_chi_square noncentral_f",
-    more_counts: "geometric log_series zipf negative_binomial hypergeometric",
-    vectors: "dirichlet multivariate_normal multinomial multivariate_hypergeometric",
+    inversion: "laplace logistic rayleigh standard_cauchy pareto power weibull triangular",
+    from_gammas: "chi_square",
+    more_counts: "geometric",
 }
 MODELS = {name: getattr(family, name) for family, names in FAMILIES.items() for name in names.split()}
 TYPES = {"f32": np.float32, "f64": np.float64, "bool": np.bool_, "i32": np.int32, "u32": np.uint32, "i64": np.int64}
@@ -61,10 +60,8 @@ def values_of(case, stream):
 def modelled(stream, n, name, kind, parameters):
     if name in FAMILIES[integers].split():
         arguments = map(float, parameters)
-    elif name in FAMILIES[vectors].split():
-        arguments = kind, *(np.array(each.split(","), np.float64) for each in parameters)
     else:
-        takes_doubles = name.startswith("noncentral") or np.issubdtype(kind, np.integer)
+        takes_doubles = np.issubdtype(kind, np.integer)
         arguments = kind, *map(np.float64 if takes_doubles else kind, parameters)
     with np.errstate(over="ignore"):
         return np.array(list(MODELS[name](stream, n, *arguments)), kind)

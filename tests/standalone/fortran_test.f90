@@ -154,10 +154,9 @@ contains
   subroutine print_values()
     type(tandem_rng) :: rng, child
     type(tandem_walk) :: walk
-    real(real64) :: x(3), vectors(2, 3)
+    real(real64) :: x(3)
     integer(int64) :: k(3)
     integer(int32) :: indices(3)
-    integer :: status
     rng = tandem_rng(2027, 1, chunk_length=8)
     call rng%gamma(x, 2.5_real64)
     print '(*(i0, 1x))', transfer(x, k)
@@ -172,12 +171,6 @@ contains
     walk = rng%walk(7, 123456_int64)
     call walk%standard(k)
     print '(*(i0, 1x))', k
-    call rng%multivariate_normal(vectors, [1, 2]*1.0_real64, reshape([4, 1, 1, 2]*1.0_real64, [2, 2]))
-    print '(*(i0, 1x))', transfer(vectors, k)
-    call rng%multivariate_hypergeometric(k, [50_int64, 60_int64, 70_int64], 99)
-    print '(*(i0, 1x))', k
-    call rng%multinomial(k, 5, [0.5_real64, 0.5_real64], stat=status)
-    call expect(status /= 0, 'vectors of another length')
   end subroutine
 
 end program

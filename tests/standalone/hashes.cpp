@@ -76,11 +76,9 @@ void print(const char* name) {
   X(T, TruncatedNormal<double>(1, 3, -20, -7)) X(U, Gamma<float>(0.01F, 3)) X(V, Gamma<double>(0.001, 1)) X(W, Gamma<double>(2.5, 3)) \
   X(Y, LogGamma<float>(1, 1)) X(Z, Beta<float>(0.01F, 3)) X(AA, Beta<double>(2, 3)) X(AB, Poisson<int>(7.3)) \
   X(AC, Poisson<int64_t>(1e16)) X(AD, Binomial<int>(20, 0.7)) X(AE, Binomial<int>(1000, 0.3)) \
-  X(BA, FisherF<float>(0.02F, 0.03F)) X(BB, NoncentralChiSquare<float>(0.01, 2)) X(BC, NoncentralF<double>(5, 10, 2)) \
-  X(BD, StudentT<float>(0.05F)) X(BE, StandardCauchy<float>()) X(BF, Laplace<float>(0, 2)) X(BG, Logistic<double>(0, 1)) \
+  X(BE, StandardCauchy<float>()) X(BF, Laplace<float>(0, 2)) X(BG, Logistic<double>(0, 1)) \
   X(BH, Rayleigh<float>(2)) X(BI, Weibull<float>(0.02F)) X(BJ, Pareto<double>(0.005)) X(BK, Power<float>(0.03F)) \
-  X(BL, Triangular<float>(0, 0, 3)) X(BM, VonMises<float>(1e6F, 0)) X(BN, Wald<float>(3, 2)) X(BO, Geometric<int64_t>(1e-18)) \
-  X(BP, NegativeBinomial<int>(2, 0.1)) X(BQ, Hypergeometric<int>(600, 400, 50)) X(BR, LogSeries<int>(0.99)) X(BS, Zipf<int>(1.1))
+  X(BL, Triangular<float>(0, 0, 3)) X(BO, Geometric<int64_t>(1e-18))
 // clang-format on
 
 #define DEFINE(Name, ...)                                \
@@ -126,16 +124,6 @@ uint64_t walks_hash() {
   return hash_of(values.get(), N);
 }
 
-template <class D>
-uint64_t vectors_hash(const D& distribution) {
-  const auto values = shared_array<typename D::value_type>(N);
-  const size_t n = N / distribution.length();
-  Rng rng(2);
-  fill(where(), values.get(), n, rng, distribution);
-  finish();
-  return hash_of(values.get(), n * distribution.length());
-}
-
 // Large enough for several threads.
 uint64_t large_fill() {
   constexpr size_t n = 1500001;
@@ -154,14 +142,6 @@ int main() {
 
   std::printf("%016" PRIx64 " %016" PRIx64 " exact functions\n", exact_hash<float>(), exact_hash<double>());
   std::printf("%016" PRIx64 " %016" PRIx64 " walks\n", walks_hash<Rng>(), walks_hash<Philox>());
-
-  const MultivariateNormal<double> singular(where(), {0, 1, 2},
-                                            {0.1, 0.2, 0.3, 0.2, 0.4, 0.6, 0.3, 0.6, 1.7});
-  std::printf("%016" PRIx64 " %016" PRIx64 " real vectors\n",
-              vectors_hash(Dirichlet<float>(where(), {0.2, 0.3, 0})), vectors_hash(singular));
-  std::printf("%016" PRIx64 " %016" PRIx64 " vectors of counts\n",
-              vectors_hash(Multinomial<int64_t>(where(), 300, {0.01, 0.69, 0.3})),
-              vectors_hash(MultivariateHypergeometric<int64_t>(where(), {5, 700, 300}, 400)));
 
   uint64_t beside = 0;
   std::thread other([&] { beside = large_fill(); });

@@ -21,7 +21,7 @@ struct Case {
 
 std::vector<Case> cases() {
   std::vector<Case> all;
-  for (DistributionId id = 0; !gives_vectors(id); ++id) {
+  for (DistributionId id = 0; id < distribution_count(); ++id) {
     for (const TypeFacts& type : TYPES) {
       if (gives(id, type_named(type.name)) && variant_of(id, type_named(type.name)).rules != nullptr)
         all.push_back({id, &variant_of(id, type_named(type.name))});

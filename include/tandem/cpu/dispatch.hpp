@@ -2,7 +2,6 @@
 #pragma once
 
 #include "tandem/catalogue.hpp"
-#include "tandem/cpu/finish_kernel.hpp"
 #include "tandem/cpu/row_kernels.hpp"
 #include "tandem/cpu/transpose_kernel.hpp"
 #include "tandem/cpu/vector_kernels.hpp"
@@ -77,18 +76,7 @@ struct KernelTable<TypeList<Samplers...>>
   }
 };
 
-template <class Law>
-struct LawKernels {
-  FinishKernels of_law;
-};
-
-template <class List>
-struct LawTable;
-
-template <class... Laws>
-struct LawTable<TypeList<Laws...>> : LawKernels<Laws>... {};
-
-struct Kernels : KernelTable<VectorMaps>, LawTable<VectorLaws> {};
+struct Kernels : KernelTable<VectorMaps> {};
 
 // Throws if `instructions` is not supported.
 const Kernels& kernels_for(InstructionSet instructions);

@@ -56,8 +56,6 @@ struct Pack {
   friend TANDEM_FN Pack operator^(Pack a, Pack b) { return of(a.raw ^ b.raw); }
   friend TANDEM_FN Pack operator&(Pack a, Pack b) { return of(a.raw & b.raw); }
   friend TANDEM_FN Pack operator|(Pack a, Pack b) { return of(a.raw | b.raw); }
-  friend TANDEM_FN Pack operator<<(Pack a, Pack b) { return of(a.raw << b.raw); }
-  friend TANDEM_FN Pack operator>>(Pack a, Pack b) { return of(a.raw >> b.raw); }
   friend TANDEM_FN Pack sqrt(Pack a) {
     TANDEM_UNROLL
     for (size_t i = 0; i < N; ++i) a.raw[i] = rounded::square_root<T>(a.raw[i]);

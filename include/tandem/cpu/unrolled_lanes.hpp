@@ -6,11 +6,6 @@
 
 namespace tandem::detail::cpu {
 
-// The overloads below would otherwise hide those for one lane.
-using detail::from_bits, detail::lookup, detail::lookup_row, detail::mul_halves, detail::mul_wide,
-    detail::mul_wide_by, detail::resize, detail::shl, detail::shr, detail::to_bits, detail::to_real,
-    detail::top_bits;
-
 // nvcc loses the `...` after a unary operator.
 template <class M>
 TANDEM_FN M opposite(M mask) {
@@ -63,8 +58,6 @@ struct Unrolled {
   friend TANDEM_FN Unrolled operator^(Unrolled x, Unrolled y) { return {(x.part[I] ^ y.part[I])...}; }
   friend TANDEM_FN Unrolled operator&(Unrolled x, Unrolled y) { return {(x.part[I] & y.part[I])...}; }
   friend TANDEM_FN Unrolled operator|(Unrolled x, Unrolled y) { return {(x.part[I] | y.part[I])...}; }
-  friend TANDEM_FN Unrolled operator<<(Unrolled x, Unrolled y) { return {(x.part[I] << y.part[I])...}; }
-  friend TANDEM_FN Unrolled operator>>(Unrolled x, Unrolled y) { return {(x.part[I] >> y.part[I])...}; }
   friend TANDEM_FN Unrolled operator-(Unrolled x) { return {negative(x.part[I])...}; }
   friend TANDEM_FN Mask operator<(Unrolled x, Unrolled y) { return {{(x.part[I] < y.part[I])...}}; }
   friend TANDEM_FN Mask operator==(Unrolled x, Unrolled y) { return {{(x.part[I] == y.part[I])...}}; }
@@ -109,6 +102,7 @@ TANDEM_FN Unrolled<Rebind<BitsOf<LaneOf<V>>, V>, I...> to_bits(Unrolled<V, I...>
 
 template <class V, size_t... I>
 TANDEM_FN Unrolled<Rebind<RealFor<V>, V>, I...> top_bits(Unrolled<V, I...> x) {
+  using detail::top_bits;
   return {top_bits(x.part[I])...};
 }
 
@@ -136,6 +130,7 @@ TANDEM_FN Wide<Unrolled<V, I...>> mul_wide(Unrolled<V, I...> x, Unrolled<V, I...
 
 template <class V, size_t... I>
 TANDEM_FN Wide<Unrolled<V, I...>> mul_wide_by(Unrolled<V, I...> x, LaneOf<V> y) {
+  using detail::mul_wide_by;
   const Wide<V> products[] = {mul_wide_by(x.part[I], y)...};
   return {{products[I].low...}, {products[I].high...}};
 }

@@ -29,9 +29,7 @@ template <class D, class T, unsigned Form>
 using PickVectorMaps = typename VectorMapsOf<D, T, Form>::Type;
 
 // The samplers whose maps take vectors. The library compiles each for every instruction set.
-using VectorMaps = decltype(Collect<PickVectorMaps>{} +
-                            TypeList<FeistelRound, WedgeTest, VariedFor<DirichletDescription, float, 0>,
-                                     VariedFor<DirichletDescription, double, 0>>{});
+using VectorMaps = decltype(Collect<PickVectorMaps>{} + TypeList<FeistelRound, WedgeTest>{});
 
 // A class, since nvcc cannot spell out the alias for its host compiler inside a template.
 struct LibraryMaps : VectorMaps {};

@@ -47,16 +47,6 @@ class Count : public Rejection<Count<T, P>, T, 128, PURPOSE_COUNT>, public Count
 
   using Terms::map;
 
-  // An attempt at a Poisson count that misses once in five, whatever the mean. A mean that is itself random
-  // can then be drawn again after a miss, without favouring some means over others.
-  template <class U>
-  static TANDEM_FN Attempt<U, MaskOf<U>> steady_poisson(P mean, U first, U second) {
-    Count poisson(mean);
-    poisson.squared_height_ = 1.25 * 1.25;
-    Attempt<U, MaskOf<U>> count = poisson.map(first, second);
-    return {count.value, count.missed || (!poisson.large() && !(to_uniform01(second) < P(0.8)))};
-  }
-
   // For a small mean the guide has the chance of a count below `i`, in 31 bits. For a large one it has the
   // high word of each mass, to about 6 sd each way.
   static constexpr unsigned GUIDE_WORDS = 4096;
@@ -81,7 +71,7 @@ class Count : public Rejection<Count<T, P>, T, 128, PURPOSE_COUNT>, public Count
     for (D j = 0.0; i != 0; --i, j = j + 1.0) {
       sum = fma(sum, j, mass);
       factorial = factorial * at_least(j, 1.0);
-      mass = this->step(mass, j).mass;
+      mass = this->next_mass(mass, j);
     }
     return static_cast<uint32_t>(to_bits(fma(sum / factorial, 0x1p31, ROUNDER<double>)));
   }
@@ -100,7 +90,7 @@ class Count : public Rejection<Count<T, P>, T, 128, PURPOSE_COUNT>, public Count
       if (!TANDEM_RARELY(x < word_at(found) + 2)) return {this->as_successes(uint64_t{found / 4}), false};
     } else if (reach_ != 0) {
       // Beyond the guide, the masses are less than its last.
-      const auto proposal = propose_count(first, this->hat_, this->fraction_);
+      const auto proposal = this->propose(first);
       const uint64_t place = proposal.steps + reach_;
       const bool within = place < 2 * reach_;
       const uint32_t word = guide.words[within ? static_cast<uint32_t>(place)
@@ -136,16 +126,19 @@ class Count : public Rejection<Count<T, P>, T, 128, PURPOSE_COUNT>, public Count
   TANDEM_FN void prepare_search(P log_first_mass, P ratio) {
     set_if_small(this->first_mass_, Exp<P>(log_first_mass).ordinary());
     set_if_small(this->ratio_, ratio);
-    this->usual_ = select(this->large(), Whole(0), usual_steps(this->base_));
+    this->usual_ = select(this->large(), Whole(0), this->base_ + shr<1>(this->base_) + Whole(2));
   }
 
+  // The hat is Hoermann's for the binomial, with a height of its own that suits Poisson masses too.
   TANDEM_FN void prepare_hat(P mean, P variance, P chance) {
-    this->hat_ = CountHat<P>::over(select_bits(this->large(), variance, P(1.0)), chance);
-    set_if_large(this->squared_height_, this->hat_.height() * this->hat_.height());
+    const P sd = sqrt(variance);
+    set_if_large(this->b_, fma(sd, 2.53, 1.15));
+    set_if_large(this->a_, fma(chance, 0.01, fma(this->b_, 0.0248, -0.0873)));
+    const P height = (P(1.6) / this->b_) + 1.13;
+    set_if_large(this->squared_height_, height * height);
     set_if_large(this->inverse_mean_, P(1.0) / mean);
     // Only a sampler that all elements share has a guide; for the others a compiler drops this.
     if constexpr (std::is_same_v<P, D>) {
-      const D sd = sqrt(variance);
       if (sd < D((GUIDE_WORDS - 34) / 12.0))
         reach_ = static_cast<uint32_t>(to_bits(fma(sd, 6.0, ROUNDER<double> + 16)));
     }
@@ -153,13 +146,5 @@ class Count : public Rejection<Count<T, P>, T, 128, PURPOSE_COUNT>, public Count
 
   uint32_t reach_ = 0;  // of a large mean's guide, each way; 0 if it would be too long
 };
-
-// Whether `T` holds `mean + 10 sqrt(mean) + 30`, which a Poisson count passes less than once in 2^64.
-template <class T>
-TANDEM_FN bool holds_poisson(double mean) {
-  constexpr auto limit = static_cast<double>(largest_of<T> - 30);
-  return ordered_bits(mean) < ordered_bits(limit / 4) ||
-         ordered_bits(exact::fma(exact::sqrt(mean), 10, mean)) < ordered_bits(limit);
-}
 
 }  // namespace tandem::detail

@@ -23,10 +23,6 @@ TANDEM_FN P shrinking_power(MaskOf<P> is_small, P shape) {
   return select_bits(is_small, P(LaneOf<P>(-1)) / shape, opaque_zero<P>());
 }
 
-// From here up, a spare exponential over the shape is finite.
-template <class T>
-inline constexpr T LEAST_SHAPE = static_cast<T>(sizeof(T) == 4 ? 0x1p-120 : 0x1p-1000);
-
 // The proposal for a shape, or for 1 more where that is below 1. It is accepted if an exponential passes a
 // threshold. What the exponential has to spare is then another, independent of the value, so small shapes
 // need no third draw.
@@ -37,11 +33,8 @@ class GammaProposal {
  public:
   GammaProposal() = default;
 
-  TANDEM_FN explicit GammaProposal(P shape) : GammaProposal(shape, shape < P(T(1))) {}
-
-  // A larger shape may be treated as small too.
-  TANDEM_FN GammaProposal(P shape, MaskOf<P> is_small)
-      : boost_(select(is_small, P(T(0.6666666666666666)), P(T(-0.3333333333333333)))),
+  TANDEM_FN explicit GammaProposal(P shape)
+      : boost_(select(shape < P(T(1)), P(T(0.6666666666666666)), P(T(-0.3333333333333333)))),
         d_(shape + boost_),
         c_(P(T(0.3333333333333333)) / sqrt(d_)) {}
 

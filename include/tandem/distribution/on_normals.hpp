@@ -65,7 +65,7 @@ struct OnNormals<Self, T, Width, Purpose, Normals, double> : Sampler<Self, T, Wi
         if (i == 0) z.z0 = z.z1;
       }
       auto attempt = self().accept(z, words.word + Normals);
-      if (!attempt.missed) return to_value<T>(attempt.value);
+      if (!attempt.missed) return attempt.value.raw;
     }
   }
 

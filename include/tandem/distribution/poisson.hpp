@@ -30,7 +30,10 @@ struct PoissonDescription : Description {
 
   template <class T>
   static TANDEM_FN const char* cross_check(double mean) {
-    return holds_poisson<T>(mean) ? nullptr : "mean is too large for the output type";
+    constexpr auto limit = static_cast<double>(largest_of<T> - 30);
+    const bool fits = ordered_bits(mean) < ordered_bits(limit / 4) ||
+                      ordered_bits(exact::fma(exact::sqrt(mean), 10, mean)) < ordered_bits(limit);
+    return fits ? nullptr : "mean is too large for the output type";
   }
 
   template <class T, unsigned Form, class P>

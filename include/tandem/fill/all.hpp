@@ -10,5 +10,4 @@
 #include "tandem/fill/slice.hpp"
 #include "tandem/fill/sum.hpp"
 #include "tandem/fill/tables.hpp"
-#include "tandem/fill/vectors.hpp"
 #include "tandem/philox.hpp"

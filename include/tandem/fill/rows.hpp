@@ -93,14 +93,6 @@ KeyChain chain_of(const Index* indices, uint64_t rows) {
   return chain;
 }
 
-// For walks.
-template <class Index>
-KeyChain chain_of(const Index* ids, uint64_t rows, uint64_t step) {
-  KeyChain chain = chain_of(ids, rows);
-  chain.links[chain.length++] = {step, KeyChain::NO_ARRAY, {}, false};
-  return chain;
-}
-
 template <class T>
 std::pair<T*, Slice> lay_rows(T* out, uint64_t rows, uint64_t columns) {
   uint64_t size = rows * columns;
@@ -115,11 +107,12 @@ std::pair<T*, Slice> lay_rows(const Strided<T>& strided, uint64_t rows, uint64_t
   return {strided.out, Slice({rows, columns}, {0, 0}, {rows, columns}).into(strides)};
 }
 
-// `slice` has all the rows' elements.
-template <bool AreWalks, class Where, class T, Engine E, class D>
-Done<Where> fill_laid_rows(Where& where, T* out, const Slice& slice, const KeyChain& chain, uint64_t columns,
-                           const E& engine, const D& distribution, const Wait<Where>& wait) {
-  return with_output(where, out, distribution, slice.size(), wait,
+template <bool AreWalks, class Where, class Out, Engine E, class D>
+Done<Where> fill_rows(Where& where, const Out& out, const KeyChain& chain, uint64_t columns, const E& engine,
+                      const D& distribution, const Wait<Where>& wait) {
+  const auto laid = lay_rows(out, chain.arrays.count, columns);
+  const Slice& slice = laid.second;
+  return with_output(where, laid.first, distribution, slice.size(), wait,
                      [&]<class S>(const S& sampler, auto* values) {
                        checked_span(layout_of<S>(), 0, columns);
                        sampler.check(slice.size());
@@ -133,13 +126,6 @@ Done<Where> fill_laid_rows(Where& where, T* out, const Slice& slice, const KeyCh
                                        std::bool_constant<AreWalks>(), slice.region(),
                                        store_to(values, slice.run_stride()), wait);
                      });
-}
-
-template <bool AreWalks, class Where, class Out, Engine E, Distribution D>
-Done<Where> fill_rows(Where& where, const Out& out, const KeyChain& chain, uint64_t columns, const E& engine,
-                      const D& distribution, const Wait<Where>& wait) {
-  const auto laid = lay_rows(out, chain.arrays.count, columns);
-  return fill_laid_rows<AreWalks>(where, laid.first, laid.second, chain, columns, engine, distribution, wait);
 }
 
 }  // namespace detail
@@ -157,8 +143,9 @@ template <class Where, class Out, class Index, class E, detail::Distribution D>
 detail::Done<Where> fill_walks(Where&& where, Out out, const Index* ids, uint64_t rows, uint64_t columns,
                                const Walks<E>& walks, uint64_t step, const D& distribution,
                                const detail::Wait<Where>& wait = {}) {
-  return detail::fill_rows<true>(where, out, detail::chain_of(ids, rows, step), columns,
-                                 E{}.with_key(walks.key()), distribution, wait);
+  detail::KeyChain chain = detail::chain_of(ids, rows);
+  chain.links[chain.length++] = {step, detail::KeyChain::NO_ARRAY, {}, false};
+  return detail::fill_rows<true>(where, out, chain, columns, E{}.with_key(walks.key()), distribution, wait);
 }
 
 }  // namespace tandem

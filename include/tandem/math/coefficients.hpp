@@ -96,22 +96,6 @@ TANDEM_FN R tail_quantile_series(R v) {
   }
 }
 
-// sin(pi u / 2) / u, with v = u^2.
-// In float, from 0 to 1: within 7e-09, before rounding.
-// In double, from 0 to 1: within 3e-19, before rounding.
-template <class R>
-TANDEM_FN R quarter_sine_series(R v) {
-  if constexpr (sizeof(LaneOf<R>) == 4) {
-    return polynomial(v,
-        0.0001516717F, -0.0046741436F, 0.07968992F, -0.6459638F, 1.5707964F);
-  } else {
-    return polynomial(v,
-        5.87297574479995e-12, -6.684416831856085e-10, 5.6921364280986254e-08, -3.5988430204672576e-06,
-        0.0001604411847130916, -0.004681754135304255, 0.07969262624616565, -0.6459640975062462,
-        1.5707963267948966);
-  }
-}
-
 // cot(pi u / 2) u (4 - v) / (1 - v), with v = u^2.
 // In float, from 0 to 1: within 2e-07, before rounding.
 // In double, from 0 to 1: within 2e-16, before rounding.
@@ -125,22 +109,6 @@ TANDEM_FN R quarter_cotangent_series(R v) {
         -3.1681144018504694e-10, -3.652929410996407e-09, -6.142932628135591e-08, -9.91838477505245e-07,
         -1.6324465008730206e-05, -0.0002802372555319438, -0.0054511950294677996, -0.18453578529042702,
         2.546479089470325);
-  }
-}
-
-// atan(z) / z, with v = z^2.
-// In float, from 0 to 0.172: within 2e-08, before rounding.
-// In double, from 0 to 0.172: within 4e-17, before rounding.
-template <class R>
-TANDEM_FN R arctangent_series(R v) {
-  if constexpr (sizeof(LaneOf<R>) == 4) {
-    return polynomial(v,
-        0.079700686F, -0.1384661F, 0.19973908F, -0.3333278F, 1.0F);
-  } else {
-    return polynomial(v,
-        0.02109505801077186, -0.04344756249670881, 0.056872069376815965, -0.06640015375463065,
-        0.07689928306580962, -0.09090771284333755, 0.11111106103290128, -0.1428571417907501,
-        0.19999999998831441, -0.33333333333328324, 1.0);
   }
 }
 

@@ -43,12 +43,6 @@ TANDEM_FN R exponential_at(Fractions<R> f) {
   }
 }
 
-// `sin(pi u / 2)`.
-template <class R>
-TANDEM_FN R sine_at(Fractions<R> f) {
-  return f.u * quarter_sine_series(f.u * f.u);
-}
-
 template <class R>
 struct Quotient {
   R top, bottom;

@@ -90,23 +90,20 @@ TANDEM_FN Reduced<R> reduce_huge(R x) {
   return {{head, tail}, k};
 }
 
-// For a finite `x` that is not negative.
-template <class R, class T = LaneOf<R>>
-TANDEM_FN Reduced<R> reduce_angle(R x) {
-  auto is_huge = !(to_bits(x) < to_bits(R(HUGE_ANGLE<T>)));
-  Reduced<R> angle = reduce_moderate(select_bits(is_huge, R(T(1)), x));
-  if (!TANDEM_RARELY(any(is_huge))) return angle;
-  Reduced<R> huge = reduce_huge(select_bits(is_huge, x, R(HUGE_ANGLE<T>)));
-  return {{select_bits(is_huge, huge.r.head, angle.r.head), select_bits(is_huge, huge.r.tail, angle.r.tail)},
-          select(is_huge, huge.k, angle.k)};
-}
-
 // The sine of `|x| + Quarters * pi / 2`.
 template <unsigned Quarters, class R, class T = LaneOf<R>>
 TANDEM_FN R shifted_sine(R x) {
   using U = Rebind<BitsOf<T>, R>;
-  auto is_finite = to_bits(magnitude(x)) < U(Format<T>::infinity);
-  Reduced<R> angle = reduce_angle(select_bits(is_finite, magnitude(x), R(T(1))));
+  U size = to_bits(magnitude(x));
+  auto is_finite = size < U(Format<T>::infinity);
+  auto is_huge = is_finite && !(size < to_bits(R(HUGE_ANGLE<T>)));
+  Reduced<R> angle = reduce_moderate(select_bits(is_finite && !is_huge, magnitude(x), R(T(1))));
+  if (TANDEM_RARELY(any(is_huge))) {
+    Reduced<R> huge = reduce_huge(select_bits(is_huge, magnitude(x), R(HUGE_ANGLE<T>)));
+    angle = {
+        {select_bits(is_huge, huge.r.head, angle.r.head), select_bits(is_huge, huge.r.tail, angle.r.tail)},
+        select(is_huge, huge.k, angle.k)};
+  }
   R r = angle.r.head;
   R square = r * r;
   R sine = r + fma(r * square, sine_series(square), angle.r.tail);

@@ -54,7 +54,6 @@ struct Parameter {
   Constraint constraint = Constraint::none;
   double usual = 0;  // the default; where there is none, a harmless value
   bool required = false;
-  unsigned axes = 0;  // for a distribution of vectors: 1 for a list, and 2 for a matrix
 };
 
 struct Metadata {
@@ -63,8 +62,8 @@ struct Metadata {
   const char* python_name;  // null if no method follows from the description alone
   const char* summary;
   const char* usual_type;
-  // A type and parameters for each sampler and each branch of it, parted by semicolons. Commas part the
-  // entries of a list. Each has a known answer.
+  // A type and parameters for each sampler and each branch of it, parted by semicolons. Each has a known
+  // answer.
   const char* examples;
   Parameter parameters[MOST_PARAMETERS];
 
@@ -90,9 +89,6 @@ struct Description {
   // If true, `build(where, parameters)` makes a table where the fills run, and no parameter may vary by
   // element.
   static constexpr bool builds_table = false;
-
-  // If true, its elements are vectors; see stream/vectors.hpp.
-  static constexpr bool gives_vectors = false;
 
   // If true, `prepare` tells signed outputs from unsigned ones, so they cannot share a kernel for arrays.
   static constexpr bool reads_sign = false;

@@ -55,30 +55,6 @@ class Slice {
     return strided;
   }
 
-  // The same block of vectors, with their `length` components as one more axis, `stride` apart in the output.
-  // Each step of this slice's strides is `unit` components.
-  Slice of_components(uint64_t length, int64_t unit, int64_t stride) const {
-    using detail::require;
-    require(rank_ < detail::Region::MOST_AXES,
-            "tandem::Slice: a shape of vectors has more than 7 dimensions");
-    require<std::length_error>(length == 0 || whole_size_ <= ~uint64_t{0} / length,
-                               "tandem::Slice: shape has 2^64 components or more");
-    Slice wider = *this;
-    for (size_t i = 0; i < rank_; ++i) {
-      Axis& axis = wider.axes_[i];
-      axis.step.index *= length;
-      const bool overflows = __builtin_mul_overflow(axis.step.offset, unit, &axis.step.offset);
-      require(!overflows || axis.count < 2, "tandem::Slice: the output's strides are too large");
-    }
-    wider.axes_[wider.rank_++] = {length, {1, stride}};
-    wider.first_ *= length;
-    wider.size_ *= length;
-    wider.whole_size_ *= length;
-    if (wider.size_ != 0 && (stride != 1 || unit == 1)) wider.refuse_overlap();
-    wider.lay_out();
-    return wider;
-  }
-
   uint64_t size() const { return size_; }
   uint64_t whole_size() const { return whole_size_; }
 

@@ -100,9 +100,6 @@ class JaxKeyed(Keyed):
         _native.check_keyed(law.name, law.native_type(dtype, has_arrays=False), [self._known(each) for each in values])
         if law.parameters and law.parameters[0].kind == "index" and isinstance(values[0], int):
             values = [np.array(values[0] % (1 << 64), np.uint64)]  # so that each step is not compiled anew
-        spec: Any = () if self._sharding is None else self._sharding.spec
-        if law.gives_vectors and len(spec) == len(shape) and spec[-1]:
-            raise ValueError("the last axis holds whole vectors, and cannot be sharded")
         call = Call(law.name, _rules.words_of(values), shape, dtype, self._sharding)
         arrays = [each for each in values if not self._is_number(each)]
         with jax.enable_x64(True):

@@ -18,7 +18,7 @@ def draw_at_once(
     key: torch.Tensor, rows: Shape, law: Law, size: Any, dtype: Any, out: Any, parameters: Sequence[Any]
 ) -> torch.Tensor | None:
     """For parameters that are Python's numbers, and a result on the key's device."""
-    if law.gives_vectors or not are_plain((key, out)) or key.is_meta:
+    if not are_plain((key, out)) or key.is_meta:
         return None
     for each in parameters:
         if type(each) is not float and type(each) is not int:

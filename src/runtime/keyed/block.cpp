@@ -1,7 +1,5 @@
 #include "runtime/keyed/block.hpp"
 
-#include "runtime/vectors.hpp"
-
 namespace tandem::runtime {
 
 using detail::require;
@@ -58,22 +56,13 @@ Slice KeyedBlock::slice(size_t rank) const {
 
 void draw_block(Device& device, const KeyedBlock& block, DistributionId id,
                 std::span<const Argument> parameters, bool excludes_last, void* out, Type type) {
-  Request request = {.device = device,
-                     .distribution = id,
-                     .type = type,
-                     .parameters = parameters,
-                     .excludes_last = excludes_last,
-                     .out = out,
-                     .shape = block.whole};
-  if (gives_vectors(id)) {
-    const uint64_t length = vector_shape(id, parameters).length;
-    require(block.whole.size() > block.key_shape.size() && block.whole.back() == length &&
-                block.count.back() == length,
-            "tandem: the last axis must hold whole vectors, and cannot be sharded");
-    if (length == 0) return;
-    request.shape = request.shape.first(block.whole.size() - 1);
-    request.component_stride = block.strides.back();
-  }
+  const Request request = {.device = device,
+                           .distribution = id,
+                           .type = type,
+                           .parameters = parameters,
+                           .excludes_last = excludes_last,
+                           .out = out,
+                           .shape = block.whole};
   serve_block(block, request, draw);
 }
 
@@ -81,8 +70,7 @@ void serve_block(const KeyedBlock& block, Request request,
                  void (*serve)(const Request&, AnyGenerator&, Unlock)) {
   // A slice takes longer to lay out than a short draw takes.
   std::optional<Slice> slice;
-  if (!block.is_whole_and_packed() || request.component_stride)
-    request.slice = &slice.emplace(block.slice(request.shape.size()));
+  if (!block.is_whole_and_packed()) request.slice = &slice.emplace(block.slice(request.shape.size()));
 
   AnyGenerator rng = Rng::from_key(block.has_one_known_key() ? *block.keys : Key{});
   const Rows rows = {block.rows_shape(), {}, block.key_view()};

@@ -45,9 +45,6 @@ class PrecompiledDevice : public Device {
     return store_for(d, engine_of(rng), for_rows) != nullptr;
   }
 
-  // The headers have them, but nothing that chooses a device at run time needs them here.
-  bool has_vectors() const override { return false; }
-
   void copy(void* to, const void* from, size_t bytes) override { Backend::download(where_, to, from, bytes); }
   bool reaches(const void* pointer) override { return Backend::reaches(where_, pointer); }
 

@@ -19,9 +19,6 @@ class Fractions(NamedTuple):
     def exponential(self):
         return -ln(self.u, -self.v) if type(self.u) is F32 else minus_log(self.u)
 
-    def sine(self):
-        return self.u * series("quarter_sine", self.u * self.u)
-
     def top_and_bottom(self):
         u, v, _ = self
         return fma(v, u, v) * series("quarter_cotangent", u * u), u * (4 - u * u)

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from .engines import WORD
-from .functions import F64, exp, fma, ln, log_parts, minus_log, poly, uniform
+from .functions import F64, exp, fma, log_parts, minus_log, poly, uniform
 
 PI = Decimal("3.14159265358979323846264338327950288")
 
@@ -33,76 +33,47 @@ def deviance(k, e, r):
     return fma(k, log_parts(max(k, F64(0.5)) * r, e * r)[1], fma(e, e * r, stirling_error(k)))
 
 
-def search(word, mass, limit, ratio, divisor):
-    rest, j = uniform(F64, word) - mass, 0
-    while rest >= 0 and j < limit:
-        mass *= ratio(j)
-        rest = fma(rest, divisor(j), -mass)
-        j += 1
-    return None if rest >= 0 else j
-
-
-class Hat:
-    """The transformed rejection around the mean `whole + fraction`."""
-
-    def __init__(self, whole, fraction, variance, p, height=None):
-        self.whole, self.fraction = whole, fraction
-        self.b = fma(np.sqrt(variance), 2.53, 1.15)
-        self.a = fma(p, 0.01, fma(self.b, 0.0248, -0.0873))
-        self.height = F64(height or 1.6 / self.b + 1.13)
-
-    def attempt(self, bits, last, loss, width):
-        """`loss(k, e)` and `width(k, H H)` give the mass of a count up to `last`."""
-        u = F64((bits % 2**64 >> 11 | 1) / 2**53) - 0.5
-        s = 0.5 - abs(u)
-        level = ((1 - uniform(F64, bits >> 64)) * (s * s)) / fma(s * s, self.b, self.a)
-        offset = round(fma(self.a / s, 2 * u, fma(u, self.b, self.fraction)))
-        k, e = F64(self.whole + offset), offset - self.fraction
-        if not 0 <= k <= last or minus_log((level * level) * width(k, self.height * self.height)) < 2 * loss(k, e):
-            return None
-        return self.whole + offset
-
-
-def count_attempt(exact_mean, trials=None, p=0.0, height=None):
-    """What makes a binomial count of 128 bits, or a Poisson count if there are no trials."""
+def counts(stream, size, exact_mean, trials=None, p=0.0):
     p, n, mean = F64(p), F64(trials or 0), F64(exact_mean)
     q = 1 - p
     whole = math.floor(exact_mean)
-    hat = Hat(whole, F64(math.floor((exact_mean - whole) * 2**53) / 2**53), mean * q, p, height)
+    fraction = F64(math.floor((exact_mean - whole) * 2**53) / 2**53)
 
-    def searched(bits, _):
-        if trials is None:
-            return search(bits % 2**64, exp(-mean), 100, lambda _: mean, lambda j: j + 1)
-        return search(bits % 2**64, exp(n * ln(q, -p)), min(100, trials), lambda j: (n - j) * (p / q), lambda j: j + 1)
+    def search(bits, _):
+        mass = exp(-mean if trials is None else n * log_parts(q, -p)[0])
+        rest, j = uniform(F64, bits % 2**64) - mass, 0
+        while rest >= 0 and j <= 100:
+            mass *= mean if trials is None else (n - j) * (p / q)
+            j += 1
+            rest = fma(rest, j, -mass)
+        return None if j > (100 if trials is None else min(100, trials)) else j
 
-    def rejected(bits, _):
-        if trials is None:
-            return hat.attempt(bits, math.inf, lambda k, e: deviance(k, e, 1 / mean), lambda k, hh: spread(k) * hh)
-        return hat.attempt(
-            bits,
-            n,
-            lambda k, e: deviance(k, e, 1 / mean) + (deviance(n - k, -e, 1 / (n * q)) - stirling_error(n)),
-            lambda k, hh: (spread(k) * (hh / spread(n))) * spread(n - k),
-        )
+    def reject(bits, _):
+        b = fma(np.sqrt(mean * q), 2.53, 1.15)
+        a, height = fma(p, 0.01, fma(b, 0.0248, -0.0873)), 1.6 / b + 1.13
+        u = F64((bits % 2**64 >> 11 | 1) / 2**53) - 0.5
+        s = 0.5 - abs(u)
+        level = ((1 - uniform(F64, bits >> 64)) * (s * s)) / fma(s * s, b, a)
+        offset = round(fma(a / s, 2 * u, fma(u, b, fraction)))
+        k, e = F64(whole + offset), offset - fraction
+        if k < 0 or (trials is not None and k > n):
+            return None
+        loss, width = deviance(k, e, 1 / mean), spread(k) * (height * height)
+        if trials is not None:
+            loss += deviance(n - k, -e, 1 / (n * q)) - stirling_error(n)
+            width = (spread(k) * (height * height / spread(n))) * spread(n - k)
+        return None if minus_log((level * level) * width) < 2 * loss else whole + offset
 
-    return searched if whole < 24 else rejected
-
-
-def binomial_attempt(trials, p):
-    return count_attempt(trials * Fraction(p), trials, p)
-
-
-def counts(stream, size, attempt):
-    return stream.elements(size, 128, "COUNT", attempt)
+    return stream.elements(size, 128, "COUNT", search if whole < 24 else reject)
 
 
 def poisson(stream, n, mean):
-    return counts(stream, n, count_attempt(Fraction(mean)))
+    return counts(stream, n, Fraction(mean))
 
 
 def binomial(stream, n, trials, p):
     trials, rarer = int(trials), min(p, 1 - p)
-    return [trials - k if p > 0.5 else k for k in counts(stream, n, binomial_attempt(trials, rarer))]
+    return [trials - k if p > 0.5 else k for k in counts(stream, n, trials * Fraction(rarer), trials, rarer)]
 
 
 def scramble(x, a, b):

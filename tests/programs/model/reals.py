@@ -44,19 +44,17 @@ def weighted_sample(stream, n, weights):
     return [i for _, i in sorted((clock(w) - noise[i], i) for i, w in enumerate(weights) if w > 0)][:n]
 
 
-def normals(stream, n, real):
-    if real is F32:
-        return [z for _ in range(0, n, 2) for z in float_normals(stream.draw(32), stream.draw(32))][:n]
-    return stream.elements(n, 64, "NRM64", double_normal)
-
-
 def log_normal(stream, n, real, mean, sd):
-    return [exp(fma(sd, z, mean)) for z in normals(stream, n, real)]
+    if real is F32:
+        normals = [z for _ in range(0, n, 2) for z in float_normals(stream.draw(32), stream.draw(32))][:n]
+    else:
+        normals = stream.elements(n, 64, "NRM64", double_normal)
+    return [exp(fma(sd, z, mean)) for z in normals]
 
 
-def gamma_parts(shape, z, word, counts_as_small=False):
+def gamma_parts(shape, z, word):
     real = type(shape)
-    d = shape + (2 / 3 if shape < 1 or counts_as_small else -1 / 3)
+    d = shape + (2 / 3 if shape < 1 else -1 / 3)
     y = (1 / 3) / np.sqrt(d) * z
     x = y + 1
     if y <= -1:
@@ -74,13 +72,12 @@ def gamma_proposals(stream, n, shape):
     return stream.elements(n, 128, "GAMMA", attempt)
 
 
-def scaled_gamma(shape, scale, g, spare):
-    m, less = octaves(scale)
-    return exp(spare * (-1 / shape), g * m, less) if shape < 1 else g * scale
-
-
 def gamma(stream, n, _, shape, scale):
-    return [scaled_gamma(shape, scale, *parts) for parts in gamma_proposals(stream, n, shape)]
+    m, less = octaves(scale)
+    return [
+        exp(spare * (-1 / shape), g * m, less) if shape < 1 else g * scale
+        for g, spare in gamma_proposals(stream, n, shape)
+    ]
 
 
 def log_gamma(stream, n, _, shape, scale):
