@@ -71,6 +71,8 @@ TEST_F(Sycl, TheGpusShapeOnAnyDevice) {
                          [&](void* out) { device.fill_slice(out, slice, rng, d); });
         };
         for (const unsigned size : sizes) {
+          // A kernel for 64 may take a minute to compile, so the full tier has those.
+          if (size == 64) continue;
           // Each kernel takes seconds to compile. This sampler has narrow elements, and misses.
           if (size != detail::gpu::WARP && std::string_view(words) != "uniform_int u8 0 99") continue;
           EXPECT_TRUE(same(part(*sycl_device({Target::where(), size, 256}, 0)), part(host())))
