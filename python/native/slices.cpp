@@ -127,6 +127,8 @@ void take_in_pieces(const Items& slice, const char* before, const Permutation& o
 
 void shuffle_long_slices(const Slices& slices, Device& host, AnyGenerator& rng, Unlock unlock) {
   const size_t n = slices.first().count;
+  // A shorter order never touches this room. It makes the block larger than a copy of the items, so that
+  // freeing both does not hand their pages back to the system.
   const size_t entry_bytes = std::min(n, PIECE) * sizeof(int64_t);
   const nb::object scratch = scratch_array(entry_bytes + (n * slices.first().bytes));
   char* const before = bytes_of(scratch) + entry_bytes;

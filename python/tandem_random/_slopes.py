@@ -52,8 +52,10 @@ def _of_truncated_normal(k: int) -> Slope:
             upper = tools.log_ndtr(xp.where(is_upper, -start, end))
             return upper + xp.log(xp.maximum(-xp.expm1(lower - upper), xp.full_like(upper, 1e-300)))
 
+        log_total = log_mass(a, b)
+
         def pull(bound: Any, start: Any, end: Any) -> Any:
-            return xp.exp(log_mass(start, end) - log_mass(a, b) + (z - bound) * (z + bound) / 2)
+            return xp.exp(log_mass(start, end) - log_total + (z - bound) * (z + bound) / 2)
 
         by_low, by_high = pull(a, z, b), pull(b, a, z)
         return (1 - by_low - by_high, z - a * by_low - b * by_high, by_low, by_high)[k]
