@@ -35,6 +35,11 @@ CASES = [
 ]
 
 
+def logits_and_options(case):
+    logits = ((np.arange(case["categories"]) * 7919 % 1009) - 504) / 64 * case["scale"]
+    return logits, {name: case[name] for name in ("temperature", "top_k", "top_p", "min_p") if name in case}
+
+
 def values_of(case, stream):
     name, type_name, *parameters = words_of(case)
     n = case["n"]
@@ -44,8 +49,7 @@ def values_of(case, stream):
         weights = np.array([int(each, 16) for each in case["weights"]], np.uint64).view(np.float64)
         return np.array(reals.weighted_sample(stream, n, weights), np.int64)
     if name == "categorical":
-        logits = ((np.arange(case["categories"]) * 7919 % 1009) - 504) / 64 * case["scale"]
-        options = {option: case[option] for option in ("temperature", "top_k", "top_p", "min_p") if option in case}
+        logits, options = logits_and_options(case)
         return np.array([categorical.token(stream.draw(128), logits, **options) for _ in range(n)], np.int64)
     if name == "exact_sum":
         law, _, *parameters = case["terms"].split()
@@ -77,6 +81,17 @@ def test_known_answer(case):
     stream = Stream(Philox(key) if case.get("engine") == "philox" else Tandem(key, case["K"]), case["start"])
     data = values_of(case, stream).tobytes()
     assert (data[:32].hex(), fnv1a(data), stream.position) == (case["first_bytes"], case["fnv1a"], case["end"])
+
+
+@pytest.mark.parametrize("case", [each for each in CASES if each.values[0]["kind"] == "categorical"])
+def test_known_tokens_through_python_in_every_type_that_holds_the_logits(case):
+    logits, options = logits_and_options(case)
+    key = " ".join(case["key"][i : i + 8] for i in range(0, 32, 8))
+    for dtype in ["f2", "f4", "f8"] if case["type"] == "f32" else ["f8"]:
+        rng = Generator(0)
+        rng.state = f"tandem 1 tandem8x32 {key} {case['K']:08x} {case['start']:016x};"
+        tokens = rng.categorical(logits.astype(dtype), size=case["n"], **options)
+        assert fnv1a(tokens.tobytes()) == case["fnv1a"]
 
 
 def test_a_weighted_sample_drops_only_clocks_that_cannot_be_first():
